@@ -1,0 +1,1 @@
+"""The MONAI Bundles that ship with monai-adam."""

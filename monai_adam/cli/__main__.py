@@ -1,0 +1,3 @@
+from monai_adam.cli import main
+
+main()

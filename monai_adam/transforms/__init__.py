@@ -1,0 +1,1 @@
+"""Transforms that work in any MONAI ``Compose`` or bundle."""
