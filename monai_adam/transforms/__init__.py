@@ -1,1 +1,24 @@
-"""Transforms that work in any MONAI ``Compose`` or bundle."""
+"""Transforms that work in any MONAI ``Compose`` or bundle. A name that ends in ``d`` is a dictionary twin."""
+
+from monai_adam.transforms.anchor import RandAnchorCrop, RandAnchorCropd
+from monai_adam.transforms.curriculum import CropScaleCurriculum, CropScaleCurriculumd
+from monai_adam.transforms.load import LoadImage2D, LoadImage2Dd
+from monai_adam.transforms.parts import SplitParts, SplitPartsd
+from monai_adam.transforms.pyramid import Pyramid
+from monai_adam.transforms.view_plans import Augmentation
+from monai_adam.transforms.views import RandPartWholeViews, RandPartWholeViewsd
+
+__all__ = [
+    "Augmentation",
+    "CropScaleCurriculum",
+    "CropScaleCurriculumd",
+    "LoadImage2D",
+    "LoadImage2Dd",
+    "Pyramid",
+    "RandAnchorCrop",
+    "RandAnchorCropd",
+    "RandPartWholeViews",
+    "RandPartWholeViewsd",
+    "SplitParts",
+    "SplitPartsd",
+]

@@ -1,0 +1,98 @@
+"""DICOM as a viewer shows it: rescale, then window, then inversion, each once. No identity tag is read."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydicom
+from pydicom.multival import MultiValue
+from pydicom.pixels import apply_color_lut, apply_modality_lut, pixel_array
+from scipy.special import expit
+
+from monai_adam.transforms.readers.dicom_codecs import plugin_for
+from monai_adam.transforms.readers.picture import (
+    UNKNOWN_SPACING,
+    Picture,
+    check_size,
+    quantize,
+    to_full_range,
+    value_range,
+)
+
+
+def read_dicom(path: Path) -> Picture:
+    dataset = pydicom.dcmread(path, force=True, defer_size="1 MB")
+    if "Rows" not in dataset or not any(f"{kind}PixelData" in dataset for kind in ("", "Float", "DoubleFloat")):
+        raise ValueError("holds no DICOM image: it is damaged, or a report or an index")
+    check_size(dataset.Rows, dataset.Columns, int(dataset.get("NumberOfFrames") or 1))
+    syntax = dataset.file_meta.setdefault("TransferSyntaxUID", pydicom.uid.ImplicitVRLittleEndian).value
+    stored = pixel_array(dataset, index=0, decoding_plugin=plugin_for(syntax))
+    if dataset.PhotometricInterpretation == "PALETTE COLOR":
+        pixels = to_full_range(apply_color_lut(stored, dataset))
+    elif stored.ndim == 3:
+        pixels = to_full_range(stored)
+    elif stored.dtype.kind in "iu" and stored.itemsize <= 2:  # work out each grey level once, not once a pixel
+        low, high = int(stored.min()), int(stored.max())
+        table = np.zeros(2**16, np.uint16)  # negative levels index it from the end
+        levels = np.arange(low, high + 1)
+        table[levels] = quantize(_brightness(levels, dataset))
+        pixels = table[stored]
+    else:
+        pixels = quantize(_brightness(stored, dataset))
+    return Picture(pixels, _spacing(dataset))
+
+
+def _brightness(stored: np.ndarray, dataset: pydicom.Dataset) -> np.ndarray:
+    """Stored grey values as 0 (black) to 1 (white), not yet clipped."""
+    slope, intercept = _number(dataset, "RescaleSlope") or 1.0, _number(dataset, "RescaleIntercept") or 0.0
+    has_table = bool(dataset.get("ModalityLUTSequence"))
+    values = apply_modality_lut(stored, dataset).astype(float) if has_table else stored * slope + intercept
+    center, width = _number(dataset, "WindowCenter"), _number(dataset, "WindowWidth")
+    if dataset.get("VOILUTSequence"):
+        brightness = _look_up(values, dataset.VOILUTSequence[0])
+    elif center is not None and width is not None and width > 0:
+        brightness = _window(values, center, width, dataset.get("VOILUTFunction"))
+    else:
+        ends = value_range(values) if has_table else np.multiply(_stored_range(stored, dataset), slope) + intercept
+        brightness = (values - min(ends)) / (max(ends) - min(ends))
+    inverted = dataset.PhotometricInterpretation == "MONOCHROME1" or dataset.get("PresentationLUTShape") == "INVERSE"
+    return 1 - brightness if inverted else brightness
+
+
+def _window(values: np.ndarray, center: float, width: float, function: str | None) -> np.ndarray:
+    """The three window functions of DICOM PS3.3 C.11.2."""
+    if function == "SIGMOID":
+        return expit(4 * (values - center) / width)
+    if function == "LINEAR_EXACT" or width <= 1:
+        return (values - center) / width + 0.5
+    return (values - (center - 0.5)) / (width - 1) + 0.5
+
+
+def _look_up(values: np.ndarray, voi: pydicom.Dataset) -> np.ndarray:
+    _, first, depth = voi.LUTDescriptor
+    table = np.frombuffer(voi.LUTData, "<u2") if isinstance(voi.LUTData, bytes) else np.array(voi.LUTData)
+    return np.interp(values, first + np.arange(len(table)), table) / max(2**depth - 1, table.max())
+
+
+def _stored_range(stored: np.ndarray, dataset: pydicom.Dataset) -> tuple[float, float]:
+    """Black and white where there is no window: BitsStored's range, unless the values use under a quarter of it."""
+    levels = 2 ** dataset.get("BitsStored", 32)
+    black = -levels // 2 if stored.min() < 0 else 0
+    white = black + levels - 1 if black or not dataset.get("PixelRepresentation") else levels // 2 - 1
+    used = stored.max() - min(stored.min(), 0)
+    return (black, white) if stored.dtype.kind != "f" and used * 4 > white - black else value_range(stored)
+
+
+def _number(dataset: pydicom.Dataset, keyword: str) -> float | None:
+    """A tag's first value, or None where it is missing or blank."""
+    value: Any = dataset.get(keyword)
+    value = value[0] if isinstance(value, MultiValue) else value
+    return None if value in (None, "") else float(value)
+
+
+def _spacing(dataset: pydicom.Dataset) -> tuple[float, float]:
+    for keyword in ("PixelSpacing", "ImagerPixelSpacing"):
+        spacing = dataset.get(keyword)
+        if isinstance(spacing, MultiValue) and len(spacing) == 2 and all(spacing):
+            return float(spacing[0]), float(spacing[1])
+    return UNKNOWN_SPACING

@@ -1,0 +1,63 @@
+"""What every reader gives, and the rules of size and range that they share."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+MAX_PIXELS = 80_000_000
+USUAL_DEPTHS = (8, 10, 12, 14, 16)
+UNKNOWN_SPACING = (math.nan, math.nan)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An upright image as a viewer shows it.
+
+    Attributes:
+        pixels: (rows, columns) or (rows, columns, RGB), uint8 or uint16. The type's largest value is white.
+        spacing: millimetres between rows and between columns, NaN where the file does not say.
+    """
+
+    pixels: np.ndarray
+    spacing: tuple[float, float] = UNKNOWN_SPACING
+
+
+def check_size(rows: int, columns: int, slices: int = 1) -> None:
+    """Refuse a volume or an outsize image from its header, before any pixel is decoded."""
+    if slices > 1:
+        raise ValueError(f"a volume of {slices} slices, where a 2D image is needed")
+    if not 0 < rows * columns <= MAX_PIXELS:
+        raise ValueError(f"{columns} x {rows} pixels, where the limit is {MAX_PIXELS:,}")
+
+
+def value_range(values: np.ndarray) -> tuple[float, float]:
+    """The values that mean black and white, in a file that does not say.
+
+    Whole numbers from 0 up get the first usual depth that holds them, so 12 bits saved in 16 are not dark.
+    Fractions within 0..1 stay as they are. Anything else is stretched from its least to its greatest value.
+    """
+    low, high = float(values.min()), float(values.max())
+    if not math.isfinite(high - low):
+        raise ValueError("some pixels are not finite numbers")
+    whole = values.dtype.kind != "f" or np.array_equal(values, np.rint(values))
+    if low >= 0 and high <= 1 and values.dtype.kind in "fb":
+        return 0, 1
+    if low >= 0 and high < 2**16 and whole:
+        return 0, next(2**depth - 1 for depth in USUAL_DEPTHS if high < 2**depth)
+    return low, high if high > low else low + 1
+
+
+def quantize(brightness: np.ndarray) -> np.ndarray:
+    """Brightness, clipped to 0..1, as uint16."""
+    return np.rint(np.clip(brightness, 0, 1) * 65535).astype(np.uint16)
+
+
+def to_full_range(values: np.ndarray) -> np.ndarray:
+    """``values`` as uint8 or uint16 whose largest possible value is white."""
+    if values.dtype == np.uint8:
+        return values
+    black, white = value_range(values)
+    if (black, white) == (0, 65535):
+        return values.astype(np.uint16, copy=False)
+    return quantize((values.astype(np.float32) - black) / (white - black))
