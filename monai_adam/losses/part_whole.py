@@ -1,0 +1,31 @@
+"""Agreement between predicted and seen embeddings."""
+
+import torch
+from torch import nn
+from torch.nn import functional as F
+
+from monai_adam.errors import InputError
+
+
+class PartWholeLoss(nn.Module):
+    """The squared error between unit vectors: Adam-v2's composability and decomposability losses.
+
+    Each predicted vector is normalised by itself, so a perfect prediction of several parts scores zero.
+
+    Args:
+        reduction: over the embedding's entries. ``mean`` is the published code's, and leaves the loss under
+            4 / width, tiny beside localizability. ``sum`` gives 2 - 2 cos, whatever the width.
+    """
+
+    def __init__(self, reduction: str = "mean") -> None:
+        super().__init__()
+        if reduction not in ("mean", "sum"):
+            raise InputError(f"reduction must be mean or sum, not {reduction!r}")
+        self.reduction = reduction
+
+    def forward(self, prediction: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
+        """Both are (..., width). The result is the mean over the leading axes."""
+        if prediction.shape != target.shape:
+            raise InputError(f"prediction {tuple(prediction.shape)} and target {tuple(target.shape)} differ in shape")
+        error = F.mse_loss(F.normalize(prediction.float(), dim=-1), F.normalize(target.detach().float(), dim=-1))
+        return error * prediction.shape[-1] if self.reduction == "sum" else error

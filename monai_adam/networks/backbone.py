@@ -1,0 +1,118 @@
+"""A timm model with its intensity normalisation, and the file that stores both."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import timm
+import torch
+from timm.models import adapt_input_conv
+from torch import nn
+
+from monai_adam.errors import InputError
+from monai_adam.networks.checkpoint_format import CheckpointFormat
+
+BACKBONE_FORMAT = CheckpointFormat("monai-adam backbone", version=1)
+
+
+class Backbone(nn.Module):
+    """A timm encoder that takes images as ``LoadImage2D`` gives them: (batch, channels, rows, columns) in 0..1.
+
+    Args:
+        name: a timm model name. A ViT takes images of any size.
+        in_channels: 1 for grey, 3 for colour.
+        pretrained: download timm's weights for ``name``.
+        mean, std: the normalisation, a value a channel; timm's for ``name`` by default.
+
+    Attributes:
+        model: the plain timm model, without a classifier.
+        num_features: the embedding's width.
+    """
+
+    mean: torch.Tensor
+    std: torch.Tensor
+
+    def __init__(
+        self,
+        name: str = "resnet50",
+        in_channels: int = 1,
+        pretrained: bool = False,
+        mean: Sequence[float] | None = None,
+        std: Sequence[float] | None = None,
+    ) -> None:
+        super().__init__()
+        self.name, self.in_channels = name, in_channels
+        self.model: Any = _create_timm_model(name, in_channels, pretrained)
+        self.num_features: int = getattr(self.model, "head_hidden_size", self.model.num_features)
+        for key, given in (("mean", mean), ("std", std)):
+            values = list(given or self.model.pretrained_cfg[key])
+            values = values if len(values) == in_channels else [fmean(values)] * in_channels
+            self.register_buffer(key, torch.tensor(values).view(-1, 1, 1), persistent=False)
+
+    def normalize(self, images: torch.Tensor) -> torch.Tensor:
+        if images.ndim != 4 or images.shape[1] not in (1, self.in_channels):
+            raise InputError(
+                f"this backbone takes (batch, {self.in_channels}, rows, columns) images, not {tuple(images.shape)}"
+            )
+        return ((images - self.mean) / self.std).contiguous(memory_format=torch.channels_last)
+
+    def forward_features(self, images: torch.Tensor) -> torch.Tensor:
+        """The unpooled features, in the timm model's own layout."""
+        return self.model.forward_features(self.normalize(images))
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        """The pooled embeddings, (batch, num_features)."""
+        return self.model(self.normalize(images))
+
+
+def create_backbone(name: str = "resnet50", in_channels: int = 1, init_weights: str | Path = "random") -> Backbone:
+    """A backbone that starts from ``random`` weights, timm's ``imagenet`` ones, or a ``model.pt``."""
+    if init_weights in ("random", "imagenet"):
+        return Backbone(name, in_channels, pretrained=init_weights == "imagenet")
+    if not Path(init_weights).is_file():
+        raise InputError(f"init_weights must be random, imagenet or a checkpoint file, and {init_weights} is no file")
+    backbone = load_backbone(init_weights, in_channels)
+    if backbone.name.partition(".")[0] != name.partition(".")[0]:
+        raise InputError(f"{init_weights} holds a {backbone.name}, but backbone is {name}")
+    return backbone.train()
+
+
+def save_backbone(backbone: Backbone, path: str | Path, view_size: int) -> None:
+    """Write a ``model.pt``: timm's own state dict, the model's name, and the preprocessing that it was trained with."""
+    weights = {key: value.detach().cpu().contiguous() for key, value in backbone.model.state_dict().items()}
+    preprocessing = {
+        "in_channels": backbone.in_channels,
+        "mean": backbone.mean.flatten().tolist(),
+        "std": backbone.std.flatten().tolist(),
+        "view_size": view_size,
+    }
+    BACKBONE_FORMAT.save(path, {"backbone": backbone.name, "preprocessing": preprocessing, "state_dict": weights})
+
+
+def load_backbone(path: str | Path, in_channels: int | None = None) -> Backbone:
+    """Open a ``model.pt`` on the CPU, in evaluation mode. ``in_channels`` converts it between grey and colour."""
+    saved = BACKBONE_FORMAT.load(path)
+    preprocessing, weights = saved["preprocessing"], saved["state_dict"]
+    channels = in_channels or preprocessing["in_channels"]
+    backbone = Backbone(saved["backbone"], channels, mean=preprocessing["mean"], std=preprocessing["std"])
+    if channels != preprocessing["in_channels"]:
+        stems = backbone.model.pretrained_cfg["first_conv"]
+        for key in (f"{stem}.weight" for stem in ([stems] if isinstance(stems, str) else stems)):
+            grey = adapt_input_conv(1, weights[key])
+            weights[key] = grey.repeat(1, channels, 1, 1) / channels
+    backbone.model.load_state_dict(weights)
+    return backbone.eval()
+
+
+def _create_timm_model(name: str, in_channels: int, pretrained: bool) -> nn.Module:
+    architecture = name.partition(".")[0]
+    if not timm.is_model(architecture):
+        raise InputError(f"backbone {name!r} is not a timm model; timm.list_models() has the names")
+    is_vit = timm.models.is_model_in_modules(architecture, ["vision_transformer", "deit", "eva"])
+    any_size: dict[str, Any] = {"dynamic_img_size": True, "dynamic_img_pad": True} if is_vit else {}
+    try:
+        return timm.create_model(name, pretrained=pretrained, in_chans=in_channels, num_classes=0, **any_size)
+    except (OSError, RuntimeError) as error:
+        weights = " with init_weights imagenet" if pretrained else ""
+        raise InputError(f"timm could not make backbone {name!r}{weights}: {' '.join(str(error).split())}") from error
