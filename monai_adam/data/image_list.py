@@ -1,0 +1,82 @@
+"""Which image files a run works on."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from monai_adam.data.datalist import read_datalist
+from monai_adam.errors import InputError
+from monai_adam.transforms.readers import looks_like_image
+
+
+class ImageList:
+    """Paths under one folder, packed into one buffer.
+
+    A list of strings would be copied, page by page, into every worker that reads it; this is shared.
+    """
+
+    def __init__(self, root: str | Path, names: Iterable[str]) -> None:
+        self.root = Path(root)
+        encoded = [os.fsencode(name) for name in names]
+        self._bounds = np.cumsum([0, *map(len, encoded)])
+        self._names = b"".join(encoded)
+
+    def __len__(self) -> int:
+        return len(self._bounds) - 1
+
+    def __getitem__(self, index: int) -> str:
+        """The full path."""
+        return f"{self.root}{os.sep}{name}" if not Path(name := self.name(index)).is_absolute() else name
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))
+
+    def name(self, index: int) -> str:
+        """The path relative to ``root``."""
+        index = range(len(self))[index]
+        return os.fsdecode(self._names[self._bounds[index] : self._bounds[index + 1]])
+
+    def select(self, indices: Iterable[int]) -> "ImageList":
+        return ImageList(self.root, map(self.name, indices))
+
+    def digest(self) -> str:
+        """A fingerprint of the names, which stays the same when the folder moves."""
+        return hashlib.sha256(self._names).hexdigest()
+
+
+def list_images(dataset_dir: str | Path, datalist: str | Path | None = None, split: str = "train") -> ImageList:
+    """The images of one ``split`` of ``datalist``, or else all those under ``dataset_dir``, in a repeatable order."""
+    root = Path(dataset_dir).absolute()
+    if not root.is_dir():
+        problem = "is a file, where a folder of 2D images is needed" if root.exists() else "does not exist"
+        raise InputError(f"dataset_dir {root} {problem}")
+    if datalist is None:
+        names = sorted(_walk(root))
+        if not names:
+            raise InputError(f"dataset_dir {root} holds no PNG, JPEG, TIFF, GIF, BMP, DICOM, NIfTI or NRRD file")
+    else:
+        table = read_datalist(datalist)
+        names = list(table["image"][table["split"] == split].unique())
+        if not names:
+            raise InputError(f"datalist {datalist} has no {split} rows")
+    return ImageList(root, names)
+
+
+def _walk(root: Path) -> Iterator[str]:
+    """Relative paths of images. Hidden files are passed over, and linked folders are entered once."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(f"{error.filename}: {error.strerror}")
+
+    seen = set()
+    for folder, subfolders, files in os.walk(root, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(folder)) in seen:
+            subfolders.clear()
+            continue
+        seen.add(real)
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name != "lost+found")
+        prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
+        yield from (prefix + name for name in files if name[0] != "." and looks_like_image(f"{folder}/{name}"))

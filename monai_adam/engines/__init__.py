@@ -1,0 +1,20 @@
+"""Ignite engines, and the set-up of a run: settings, devices, the optimiser and the output folder."""
+
+from monai_adam.engines.command import start_command
+from monai_adam.engines.optimizer import create_optimizer
+from monai_adam.engines.preparation import prepare_images
+from monai_adam.engines.pretrainer import AdamV2Trainer
+from monai_adam.engines.run_folder import RunFolder
+from monai_adam.engines.runtime import Runtime, tune_process
+from monai_adam.engines.settings import PretrainingSettings
+
+__all__ = [
+    "AdamV2Trainer",
+    "PretrainingSettings",
+    "RunFolder",
+    "Runtime",
+    "create_optimizer",
+    "prepare_images",
+    "start_command",
+    "tune_process",
+]

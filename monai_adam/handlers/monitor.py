@@ -1,0 +1,122 @@
+"""Whether the run is learning: its history, TensorBoard, and the warning on collapse."""
+
+import logging
+import math
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from ignite.engine import Events
+from monai.engines import IterationEvents
+from tqdm import tqdm
+
+from monai_adam.engines import AdamV2Trainer
+from monai_adam.errors import InputError
+from monai_adam.keys import LossKeys
+from monai_adam.metrics import effective_rank, entropy
+from monai_adam.schedules import PretrainingSchedule
+
+RANK_SAMPLES = 256
+MIN_SAMPLES = 32  # fewer embeddings cannot show a collapse
+MIN_RANK = 1.5
+MIN_INFORMATION = 0.01  # nats
+COLLAPSED_RECORDS = 3
+
+logger = logging.getLogger(__name__)
+
+
+class LearningMonitor:
+    """Averages the engine's outputs on the device, and reads them back only to make a record.
+
+    Under torchrun it sees the main process's share of each batch.
+
+    Args:
+        log_dir: for TensorBoard.
+        interval: steps between records, besides each epoch's end; by default up to 50, fewer in a short run.
+
+    Attributes:
+        history: a dictionary of numbers for each record. docs/pretraining.md explains them.
+    """
+
+    def __init__(self, schedule: PretrainingSchedule, log_dir: str | Path, interval: int | None = None) -> None:
+        self.schedule, self.log_dir = schedule, log_dir
+        self.interval = interval or min(max(schedule.steps // 60, 1), 50)
+        self.history: list[dict[str, float]] = []
+        self._sums: dict[str, Any] = defaultdict(float)
+        self._iterations = 0
+        self._embeddings: torch.Tensor | None = None
+
+    def attach(self, engine: AdamV2Trainer) -> None:
+        if engine.runtime.is_main:
+            engine.add_event_handler(Events.STARTED, self._open)
+            engine.add_event_handler(IterationEvents.BACKWARD_COMPLETED, self._observe)
+            engine.add_event_handler(IterationEvents.MODEL_COMPLETED, self._record_if_due)
+            engine.add_event_handler(Events.COMPLETED, lambda: self._writer.close())
+
+    @property
+    def collapse_warning(self) -> str | None:
+        """What to tell the user, if each of the latest records shows a collapse."""
+        if sum(record["collapsed"] for record in self.history[-COLLAPSED_RECORDS:]) < COLLAPSED_RECORDS:
+            return None
+        latest = self.history[-1]
+        return (
+            f"The model has collapsed: at step {latest['step']} the teacher gives nearly the same answer for every "
+            f"image (effective rank {latest['effective_rank']:.1f}, information {latest['teacher_information']:.3f} "
+            "nats). Check the views in report.html. Then try a lower learning_rate, or head_batch_norm true."
+        )
+
+    def _open(self, engine: AdamV2Trainer) -> None:
+        from torch.utils.tensorboard import SummaryWriter
+
+        self._writer = SummaryWriter(str(self.log_dir), purge_step=engine.steps_done + 1)
+
+    def _observe(self, engine: AdamV2Trainer) -> None:
+        output = engine.state.output
+        probabilities = output["probabilities"]
+        seen = {"teacher_entropy": entropy(probabilities).mean(), "usage": probabilities.mean(dim=0)}
+        for name, value in (output["losses"] | seen).items():
+            self._sums[name] += value
+        self._iterations += 1
+        recent = [] if self._embeddings is None else [self._embeddings]
+        self._embeddings = torch.cat([*recent, output["embeddings"]])[-RANK_SAMPLES:]
+
+    def _record_if_due(self, engine: AdamV2Trainer) -> None:
+        step = engine.steps_done
+        if step % self.interval and step % self.schedule.steps_per_epoch:
+            return
+        record = self._measure(engine)
+        warned = self.collapse_warning
+        self.history.append(record)
+        engine.state.metrics[LossKeys.TOTAL.value] = record[LossKeys.TOTAL]
+        for name, value in record.items():
+            if name != "step":
+                self._writer.add_scalar(name, value, step)
+        self._writer.flush()
+        if self.collapse_warning and not warned:
+            with tqdm.external_write_mode():
+                logger.warning("WARNING: %s", self.collapse_warning)
+
+    def _measure(self, engine: AdamV2Trainer) -> dict[str, float]:
+        means = {name: total / self._iterations for name, total in self._sums.items()}
+        self._sums.clear()
+        self._iterations = 0
+        means["teacher_information"] = entropy(means.pop("usage")) - means["teacher_entropy"]
+        record = {name: float(value) for name, value in means.items()}
+        if not math.isfinite(record[LossKeys.TOTAL]):
+            raise InputError(f"the loss is no longer finite at step {engine.steps_done}; lower learning_rate")
+
+        assert self._embeddings is not None
+        rank, values = effective_rank(self._embeddings), self.schedule.at(engine.step)
+        alike = rank < MIN_RANK or record["teacher_information"] < MIN_INFORMATION
+        return {
+            "step": engine.steps_done,
+            **engine.state.metrics,
+            **record,
+            "effective_rank": rank,
+            "collapsed": int(alike and not values.warming_up and len(self._embeddings) >= MIN_SAMPLES),
+            "level": values.stage.level,
+            "learning_rate": values.learning_rate,
+            "weight_decay": values.weight_decay,
+            "teacher_momentum": values.teacher_momentum,
+        }

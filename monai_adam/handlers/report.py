@@ -1,0 +1,84 @@
+"""The files that tell a person about a run."""
+
+import json
+import logging
+import time
+from typing import Any
+
+from ignite.engine import Events
+
+from monai_adam.data import PyramidDataset
+from monai_adam.data.sampler import Draw
+from monai_adam.engines import AdamV2Trainer, RunFolder
+from monai_adam.engines.settings import Settings
+from monai_adam.files import atomic_path
+from monai_adam.handlers.monitor import LearningMonitor
+from monai_adam.visualize.pretraining import write_pretraining_report
+
+logger = logging.getLogger(__name__)
+
+
+class ReportHandler:
+    """Writes ``settings.json`` at the start, and ``report.html`` and ``metrics.json`` as the run goes and at its end.
+
+    Args:
+        dataset: gives the pictured views.
+        interval: the fewest seconds between two reports, which are written at epochs' ends.
+    """
+
+    def __init__(
+        self,
+        folder: RunFolder,
+        settings: Settings,
+        monitor: LearningMonitor,
+        dataset: PyramidDataset,
+        interval: float = 120,
+    ) -> None:
+        self.folder, self.monitor, self.dataset, self.interval = folder, monitor, dataset, interval
+        self.settings = settings.model_dump(mode="json")
+        self._due = 0.0
+
+    def attach(self, engine: AdamV2Trainer) -> None:
+        if engine.runtime.is_main:
+            engine.add_event_handler(Events.STARTED, self._start)
+            engine.add_event_handler(Events.EPOCH_COMPLETED, self._write_if_due)
+            engine.add_event_handler(Events.COMPLETED, self._finish)
+
+    def write(self) -> None:
+        history, warning = self.monitor.history, self.monitor.collapse_warning
+        skipped_file = self.folder.skipped_file
+        skipped = sorted(set(skipped_file.read_text("utf-8").splitlines())) if skipped_file.exists() else []
+        totals = {"total_steps": self.monitor.schedule.steps, "images": len(self.dataset), "skipped": len(skipped)}
+        metrics = history[-1] | totals | {"collapsed": warning is not None}
+        self._write_json("metrics.json", metrics)
+        views = self.dataset[Draw(0, (0,))]
+        write_pretraining_report(
+            self.folder.path / "report.html", metrics, history, views, self.settings, skipped, warning
+        )
+        self._due = time.monotonic() + self.interval
+
+    def _start(self, engine: AdamV2Trainer) -> None:
+        runtime, schedule = engine.runtime, self.monitor.schedule
+        self.settings |= {
+            "device": str(runtime.device),
+            "precision": runtime.precision,
+            "num_workers": runtime.num_workers,
+            "processes": runtime.world_size,
+            "accumulation_steps": engine.accumulation_steps,
+            "in_channels": engine.network.student.backbone.in_channels,
+            "epochs": schedule.curriculum.epochs,
+            "steps_per_epoch": schedule.steps_per_epoch,
+        }
+        self._write_json("settings.json", self.settings)
+
+    def _write_if_due(self, engine: AdamV2Trainer) -> None:
+        if time.monotonic() >= self._due and engine.state.epoch < engine.state.max_epochs:
+            self.write()
+
+    def _finish(self) -> None:
+        self.write()
+        logger.info("Model:  %s\nReport: %s", self.folder.model_file, self.folder.path / "report.html")
+
+    def _write_json(self, name: str, content: dict[str, Any]) -> None:
+        with atomic_path(self.folder.path / name) as partial:
+            partial.write_text(json.dumps(content, indent=2) + "\n")
