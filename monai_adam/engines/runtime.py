@@ -45,7 +45,7 @@ class Runtime:
         share = self.cores // int(os.environ.get("LOCAL_WORLD_SIZE", 1))
         usual_workers = min(max(share - 1, 1), 12) if self.is_cuda else share // 8
         self.num_workers = usual_workers if num_workers is None else num_workers
-        self.micro_batch_size = 64 if self.is_cuda else 8
+        self.micro_batch_size = (128 if self.is_cuda else 16) // self.dtype.itemsize  # what usually fits in memory
 
         tune_process()
         torch.manual_seed(seed)

@@ -31,7 +31,7 @@ joint_epochs: [10, 90, 165]
 epochs: null               # scales both lists to this total
 steps_per_epoch: null      # null is one pass over the images
 batch_size: 64             # images in an optimiser step, over all processes
-micro_batch_size: null     # images that a process holds at once; null is 64 on a GPU and 8 on the CPU
+micro_batch_size: null     # images that a process holds at once; null is 64 on a GPU, 8 on the CPU, and half in fp32
 learning_rate: 5.0e-4      # the peak, for a batch of 256; it scales with batch_size
 final_learning_rate: 1.0e-6
 warmup_epochs: 10
