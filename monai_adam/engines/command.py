@@ -31,7 +31,7 @@ def start_command() -> None:
 def refuse_unused_settings(config: dict) -> None:
     """MONAI accepts any override. A plain top-level value that nothing refers to is a misspelt one."""
     used = set(REFERENCE.findall(repr(list(config.values()))))
-    tracking = {name for backend in DEFAULT_EXP_MGMT_SETTINGS.values() for name in backend["configs"]}
+    tracking: Any = DEFAULT_EXP_MGMT_SETTINGS["mlflow"]["configs"]  # what --tracking adds
     for name, value in config.items():
         is_plain = not isinstance(value, dict) and not re.search(r"['\"][$@]", repr(value))
         if is_plain and name not in {*used, *tracking, "bundle_root"}:

@@ -1,6 +1,6 @@
 """The Ignite engine for Adam-v2."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import torch
@@ -51,7 +51,7 @@ class AdamV2Trainer(Trainer):
         self.loss_function = loss_function.to(runtime.device)
         self.batch_size, self.accumulation_steps = batch_size, accumulation_steps
         self.max_grad_norm, self.seed = max_grad_norm, seed
-        self.inferer = inferer or SimpleInferer()
+        self.inferer: Callable = inferer or SimpleInferer()
         self.grad_scaler = torch.amp.GradScaler(runtime.device.type, enabled=runtime.dtype == torch.float16)
         self._parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
         self.network.train()

@@ -55,7 +55,7 @@ class Runtime:
         if self.world_size > 1:
             if not dist.is_initialized():
                 dist.init_process_group("nccl" if self.is_cuda else "gloo")
-            self._setup_group = dist.new_group(backend="gloo", timeout=SETUP_TIMEOUT)
+            self._setup_group: Any = dist.new_group(backend="gloo", timeout=SETUP_TIMEOUT)
 
     @property
     def is_main(self) -> bool:

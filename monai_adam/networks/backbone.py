@@ -43,8 +43,8 @@ class Backbone(nn.Module):
     ) -> None:
         super().__init__()
         self.name, self.in_channels = name, in_channels
-        self.model: Any = _create_timm_model(name, in_channels, pretrained)
-        self.num_features: int = getattr(self.model, "head_hidden_size", self.model.num_features)
+        self.model = _create_timm_model(name, in_channels, pretrained)
+        self.num_features: int = self.model.head_hidden_size
         for key, given in (("mean", mean), ("std", std)):
             values = list(given or self.model.pretrained_cfg[key])
             values = values if len(values) == in_channels else [fmean(values)] * in_channels
@@ -105,7 +105,7 @@ def load_backbone(path: str | Path, in_channels: int | None = None) -> Backbone:
     return backbone.eval()
 
 
-def _create_timm_model(name: str, in_channels: int, pretrained: bool) -> nn.Module:
+def _create_timm_model(name: str, in_channels: int, pretrained: bool) -> Any:
     architecture = name.partition(".")[0]
     if not timm.is_model(architecture):
         raise InputError(f"backbone {name!r} is not a timm model; timm.list_models() has the names")

@@ -181,10 +181,7 @@ schedule:
   teacher_temperature: $@settings.teacher_temperature
   freeze_last_layer_epochs: $@settings.freeze_last_layer_epochs
 
-monitor:
-  _target_: monai_adam.handlers.LearningMonitor
-  schedule: "@schedule"
-  log_dir: $@settings.output_dir / 'tensorboard'
+monitor: "@train::handlers::5"
 
 train:
   preprocessing:
@@ -231,7 +228,9 @@ train:
       momentum: $@schedule.teacher_momentum_at
     - _target_: monai_adam.handlers.ProgressHandler
       schedule: "@schedule"
-    - "@monitor"
+    - _target_: monai_adam.handlers.LearningMonitor
+      schedule: "@schedule"
+      log_dir: $@settings.output_dir / 'tensorboard'
     - _target_: monai_adam.handlers.ReportHandler
       folder: "@folder"
       settings: "@settings"

@@ -1,0 +1,76 @@
+"""A user's mistake is named before training starts, and costs nothing."""
+
+import nibabel
+import numpy as np
+import pytest
+from filelock import FileLock
+
+from monai_adam.engines.command import _plain_cause
+from tests.pretraining import finish, launch, train, workflow
+
+
+def refusal(images, output, **settings):
+    with pytest.raises(Exception) as failure:  # MONAI wraps it in errors of its own
+        train(images, output, **settings)
+    line = _plain_cause(failure.value)
+    assert line and "\n" not in line
+    return line
+
+
+def test_bad_folders(tmp_path, chest_folder):
+    images, output = tmp_path / "images", tmp_path / "output"
+    assert f"{images} does not exist" in refusal(images, output)
+    images.mkdir()
+    assert f"{images} holds no PNG" in refusal(images, output)
+    nibabel.Nifti1Image(np.zeros((9, 9, 5), np.uint8), np.eye(4)).to_filename(images / "ct.nii")
+    assert "ct.nii: a volume of 5 slices" in refusal(images, output)
+    assert "ct.nii is a file" in refusal(images / "ct.nii", output)
+    assert "12 readable image(s) are fewer than batch_size 13" in refusal(chest_folder, output, batch_size=13)
+    assert "output_dir" in refusal(chest_folder, images / "ct.nii")
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"dataset_dir": None}, "add --dataset_dir"),
+        ({"batchsize": 4}, "did you mean batch_size?"),
+        ({"lr": 0.1}, "no setting named lr"),
+        ({"learning_rate": "fast"}, "learning_rate cannot be 'fast'"),
+        ({"precision": "fp8"}, "precision cannot be 'fp8'"),
+        ({"device": "cuda:99"}, "needs GPU 99"),
+        ({"backbone": "resnet_50"}, "not a timm model"),
+        ({"joint_epochs": [1] * 5}, "joint_epochs"),
+    ],
+)
+def test_bad_settings(tmp_path, chest_folder, settings, cause):
+    assert cause in refusal(chest_folder, tmp_path, **settings)
+
+
+def test_settings_mean_what_they_say(tmp_path, chest_folder, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["monai.bundle", "--cache_dir", "2024_01"])
+    words = {"head_batch_norm": "false", "learning_rate": "1e-4", "epochs": "null", "cache_dir": 202401}
+    settings = workflow(chest_folder, tmp_path, **words).parser.get_parsed_content("settings")
+    assert (settings.head_batch_norm, settings.learning_rate, settings.epochs) == (False, 1e-4, None)
+    assert settings.cache_dir.name == "2024_01"
+
+
+def test_another_runs_folder_is_left_alone(tmp_path, chest_folder):
+    def contents():
+        return {path: path.read_bytes() for path in output.rglob("*") if path.is_file() and path.name != ".lock"}
+
+    output = tmp_path / "output"
+    train(chest_folder, output, epochs=1)
+    before = contents()
+    assert "seed was 0, not 1" in refusal(chest_folder, output, epochs=1, seed=1)
+    (tmp_path / "list.csv").write_text("image\n00.png\n")
+    assert "other images" in refusal(chest_folder, output, epochs=1, datalist=str(tmp_path / "list.csv"))
+    assert contents() == before
+    (output / "resume.pt").unlink()
+    assert "holds a model.pt" in refusal(chest_folder, output, epochs=1)
+
+
+def test_the_command_ends_on_one_line(tmp_path, chest_folder):
+    with FileLock(tmp_path / ".lock"):
+        text = finish(launch(chest_folder, tmp_path), status=1)
+    assert text.splitlines()[-1] == f"error: another run is writing to output_dir {tmp_path}"
+    assert "Traceback" not in text

@@ -1,0 +1,238 @@
+"""One picture gives one tensor, however it was saved."""
+
+import imagecodecs
+import nibabel
+import numpy as np
+import pydicom
+import pytest
+import torch
+from monai.data import MetaTensor
+from PIL import Image, ImageOps
+from pydicom import uid
+from pydicom.encaps import encapsulate
+
+from monai_adam.errors import InputError
+from monai_adam.transforms import LoadImage2D, LoadImage2Dd
+
+GREY = np.add.outer(np.arange(24) * 3, np.arange(40) * 4).astype(np.uint8)
+GREY[:3, :5] = 255  # a mark in the top left corner
+COLOR = np.dstack([GREY, GREY // 2, 255 - GREY])
+TWELVE = np.rint(GREY / 255 * 4095).astype(np.uint16)
+
+
+def assert_shows(path, picture=GREY, tolerance=1e-3):
+    image = LoadImage2D()(path)
+    assert isinstance(image, MetaTensor) and image.dtype == torch.float32
+    expected = np.atleast_3d(picture).transpose(2, 0, 1) / 255
+    assert image.shape == expected.shape
+    np.testing.assert_allclose(image.numpy(), expected, atol=tolerance)
+    return image
+
+
+def write_dicom(path, stored, bits=12, photometric="MONOCHROME2", encoded=None, **tags):
+    dataset = pydicom.Dataset()
+    dataset.SOPClassUID, dataset.PatientName = uid.SecondaryCaptureImageStorage, "Synthetic^Patient"
+    dataset.set_pixel_data(stored, photometric, bits)
+    dataset.update(tags)
+    if encoded:
+        dataset.file_meta.TransferSyntaxUID, frame = encoded
+        dataset.PixelData = encapsulate([bytes(frame)])
+        dataset["PixelData"].VR = "OB"
+    dataset.save_as(path, enforce_file_format=True)
+    return path
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif", "a.gif", "a.bmp", "é b.PNG"])
+@pytest.mark.parametrize("mode", ["L", "RGB", "P"])
+def test_grey_in_any_mode(tmp_path, name, mode):
+    Image.fromarray(GREY).convert(mode).save(tmp_path / name)
+    assert_shows(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+@pytest.mark.parametrize("mode", ["LA", "RGBA"])
+def test_alpha_is_dropped(tmp_path, name, mode):
+    Image.fromarray(GREY).convert(mode).save(tmp_path / name)
+    assert_shows(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+@pytest.mark.parametrize("stored", [GREY.astype(np.uint16), TWELVE, GREY * np.uint16(257)], ids=["8", "12", "16"])
+def test_any_depth_in_16_bits(tmp_path, name, stored):
+    Image.fromarray(stored).save(tmp_path / name)
+    assert_shows(tmp_path / name)
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_16_bits_keep_their_depth(tmp_path, rng, channels):
+    stored = rng.integers(0, 2**16, (20, 30, channels), np.uint16)
+    (tmp_path / "a.png").write_bytes(imagecodecs.png_encode(stored))
+    assert_shows(tmp_path / "a.png", stored / 257, tolerance=1e-6)
+
+
+@pytest.mark.parametrize("stored", [GREY, GREY * np.uint16(257)], ids=["8", "16"])
+def test_tiff_where_zero_is_white(tmp_path, stored):
+    (tmp_path / "a.tif").write_bytes(imagecodecs.tiff_encode(~stored, photometric="miniswhite"))
+    assert_shows(tmp_path / "a.tif")
+
+
+def test_float_tiff(tmp_path):
+    Image.fromarray((GREY / 255).astype(np.float32)).save(tmp_path / "a.tif")
+    assert_shows(tmp_path / "a.tif")
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif"])
+@pytest.mark.parametrize("orientation", [3, 6, 8])
+def test_exif_rotation(tmp_path, name, orientation):
+    exif = Image.Exif()
+    exif[274] = orientation
+    Image.fromarray(GREY).save(tmp_path / name, exif=exif, **({"quality": 100} if name == "a.jpg" else {}))
+    assert_shows(tmp_path / name, np.rot90(GREY, {3: 2, 6: -1, 8: 1}[orientation]), tolerance=0.02)
+
+
+def test_color_and_channel_conversion(tmp_path):
+    Image.fromarray(COLOR).save(tmp_path / "color.png")
+    Image.fromarray(GREY).save(tmp_path / "grey.png")
+    assert_shows(tmp_path / "color.png", COLOR)
+    luma = np.asarray(ImageOps.grayscale(Image.fromarray(COLOR))) / 255
+    np.testing.assert_allclose(LoadImage2D(channels=1)(tmp_path / "color.png")[0], luma, atol=0.005)
+    loaded = LoadImage2Dd("image", channels=3)({"image": tmp_path / "grey.png", "id": 7})
+    assert loaded["image"].shape == (3, 24, 40) and loaded["id"] == 7
+
+
+DICOMS = {
+    "plain": (TWELVE, {}),
+    "8 bits": (GREY, {"bits": 8}),
+    "12 bits called 16": (TWELVE, {"bits": 16}),
+    "MONOCHROME1": (4095 - TWELVE, {"photometric": "MONOCHROME1"}),
+    "MONOCHROME1, INVERSE": (4095 - TWELVE, {"photometric": "MONOCHROME1", "PresentationLUTShape": "INVERSE"}),
+    "INVERSE": (4095 - TWELVE, {"PresentationLUTShape": "INVERSE"}),
+    "signed": (TWELVE.astype(np.int16) - 2048, {}),
+    "signed, all positive": (TWELVE.astype(np.int16), {"bits": 16}),
+    "rescaled": (TWELVE, {"RescaleSlope": 2, "RescaleIntercept": -1000}),
+    "negative slope": (4095 - TWELVE, {"RescaleSlope": -1, "RescaleIntercept": 4095}),
+    "blank window": (TWELVE, {"WindowCenter": None, "WindowWidth": None}),
+    "zero window": (TWELVE, {"WindowCenter": 0, "WindowWidth": 0}),
+    "windows": (GREY + np.uint16(1000), {"WindowCenter": [1128, 5], "WindowWidth": [256, 5]}),
+    "rescale, window, MONOCHROME1": (
+        1255 - GREY.astype(np.uint16),
+        {"photometric": "MONOCHROME1", "RescaleSlope": 2, "RescaleIntercept": -2000}
+        | {"WindowCenter": 255, "WindowWidth": 510, "VOILUTFunction": "LINEAR_EXACT"},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", DICOMS)
+def test_dicom_grey_scale(tmp_path, case):
+    stored, tags = DICOMS[case]
+    assert_shows(write_dicom(tmp_path / "no_suffix", stored, **tags))
+
+
+@pytest.mark.parametrize("function", ["LINEAR", "LINEAR_EXACT", "SIGMOID"])
+def test_dicom_window_matches_pydicom(tmp_path, function):
+    path = write_dicom(tmp_path / "a.dcm", TWELVE, WindowCenter=1500, WindowWidth=900, VOILUTFunction=function)
+    dataset = pydicom.dcmread(path)
+    assert_shows(path, pydicom.pixels.apply_windowing(dataset.pixel_array, dataset) / 4095 * 255, tolerance=1e-4)
+
+
+def test_dicom_voi_table(tmp_path):
+    voi = pydicom.Dataset()
+    voi.add_new("LUTDescriptor", "US", [256, 100, 12])
+    voi.add_new("LUTData", "OW", np.rint(np.linspace(0, 1, 256) ** 2 * 4095).astype("<u2").tobytes())
+    assert_shows(write_dicom(tmp_path / "a.dcm", GREY + np.uint16(100), VOILUTSequence=[voi]), GREY**2.0 / 255)
+
+
+@pytest.mark.parametrize(
+    ("syntax", "encode", "tolerance"),
+    [
+        (uid.JPEGLosslessSV1, lambda a: imagecodecs.jpeg8_encode(a, lossless=True, bitspersample=12), 1e-3),
+        (uid.JPEGExtended12Bit, lambda a: imagecodecs.jpeg8_encode(a, level=100, bitspersample=12), 1e-2),
+        (uid.JPEGLSLossless, imagecodecs.jpegls_encode, 1e-3),
+        (uid.JPEG2000Lossless, lambda a: imagecodecs.jpeg2k_encode(a, codecformat="j2k", bitspersample=12), 1e-3),
+    ],
+    ids=["JPEG Lossless", "12-bit JPEG", "JPEG-LS", "JPEG 2000"],
+)
+def test_compressed_dicom_is_inverted_once(tmp_path, syntax, encode, tolerance):
+    stored = 4095 - TWELVE
+    path = write_dicom(tmp_path / "a.dcm", stored, photometric="MONOCHROME1", encoded=(syntax, encode(stored)))
+    assert_shows(path, tolerance=tolerance)
+
+
+def test_dicom_keeps_color_and_spacing_but_no_identity(tmp_path):
+    image = assert_shows(write_dicom(tmp_path / "a.dcm", COLOR, 8, "RGB", ImagerPixelSpacing=[0.2, 0.1]), COLOR)
+    assert image.meta["pixel_spacing"].tolist() == [0.2, 0.1]
+    assert "Synthetic" not in repr(image.meta)
+    zero = LoadImage2D()(write_dicom(tmp_path / "b.dcm", TWELVE, PixelSpacing=[0, 0]))
+    assert np.isnan(zero.meta["pixel_spacing"]).all()
+
+
+def affine(*axes, origin=(5, 6, 7)):
+    return np.vstack([np.column_stack([*axes, origin]), [0, 0, 0, 1]]).astype(float)
+
+
+NIFTIS = {
+    "no geometry": (GREY.T, np.eye(4)),
+    "as ITK writes it": (TWELVE.T[..., None], np.diag([-1.0, -1, 1, 1])),
+    "fractions": ((GREY.T / 255).astype(np.float32)[..., None, None], np.eye(4)),
+    "rows from the bottom": (GREY[::-1].T[..., None], affine((-1, 0, 0), (0, 1, 0), (0, 0, 1))),
+    "coronal, RAS": (GREY[::-1, ::-1].T[:, None], affine((1, 0, 0), (0, 1, 0), (0, 0, 1))),
+    "rows first": (GREY[..., None], affine((0, 0, -1), (-1, 0, 0), (0, 1, 0))),
+}
+
+
+@pytest.mark.parametrize("case", NIFTIS)
+def test_nifti_is_upright(tmp_path, case):
+    nibabel.Nifti1Image(*NIFTIS[case]).to_filename(tmp_path / "a.nii.gz")
+    assert_shows(tmp_path / "a.nii.gz")
+
+
+def write_nrrd(path, stored, *fields):
+    sizes = " ".join(map(str, stored.shape[::-1]))
+    header = ["NRRD0004", f"type: {stored.dtype}", f"dimension: {stored.ndim}", f"sizes: {sizes}", *fields]
+    path.write_bytes("\n".join([*header, "endian: little", "encoding: raw", "", ""]).encode() + stored.tobytes())
+    return path
+
+
+def test_nrrd(tmp_path):
+    pytest.importorskip("itk", reason="NRRD is read by itk")
+    assert_shows(write_nrrd(tmp_path / "flat.nrrd", TWELVE))
+    assert_shows(write_nrrd(tmp_path / "color.nrrd", COLOR, "kinds: RGB-color domain domain"), COLOR)
+    geometry = ["space: LPS", "space directions: (0.5,0,0) (0,0,2) (0,1,0)", "space origin: (1,2,3)"]
+    coronal = assert_shows(write_nrrd(tmp_path / "coronal.nrrd", GREY[None, ::-1], *geometry))
+    assert coronal.meta["pixel_spacing"].tolist() == [2, 0.5]
+    with pytest.raises(InputError, match=r"volume\.nrrd: a volume of 3 slices"):
+        LoadImage2D()(write_nrrd(tmp_path / "volume.nrrd", np.stack([GREY] * 3)))
+
+
+def test_volumes_are_refused(tmp_path):
+    nibabel.Nifti1Image(np.dstack([GREY] * 3), np.eye(4)).to_filename(tmp_path / "a.nii")
+    write_dicom(tmp_path / "a.dcm", np.stack([TWELVE] * 3))
+    first, *others = (Image.fromarray(GREY // share) for share in (1, 2, 3))
+    first.save(tmp_path / "a.tif", save_all=True, append_images=others)
+    for path in tmp_path.iterdir():
+        with pytest.raises(InputError, match=f"{path.name}: a volume of 3 slices"):
+            LoadImage2D()(path)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.tif", "a.gif", "a.dcm", "a.nii"])
+@pytest.mark.parametrize("share", [0, 0.6])
+def test_a_file_cut_short_is_named(tmp_path, rng, name, share):
+    path, noise = tmp_path / name, rng.integers(0, 256, (64, 64), np.uint8)
+    if name == "a.dcm":
+        write_dicom(path, noise, 8)
+    elif name == "a.nii":
+        nibabel.Nifti1Image(noise, np.eye(4)).to_filename(path)
+    else:
+        Image.fromarray(noise).save(path)
+    path.write_bytes(path.read_bytes()[: int(path.stat().st_size * share)])
+    with pytest.raises(InputError, match=name) as refusal:
+        LoadImage2D()(path)
+    assert "\n" not in str(refusal.value)
+
+
+def test_missing_and_outsize_files_are_named(tmp_path):
+    with pytest.raises(InputError, match=r"gone\.png: No such file"):
+        LoadImage2D()(tmp_path / "gone.png")
+    Image.new("1", (9000, 9000)).save(tmp_path / "huge.png")
+    with pytest.raises(InputError, match=r"huge\.png: 9000 x 9000 pixels"):
+        LoadImage2D()(tmp_path / "huge.png")
