@@ -5,6 +5,7 @@ import inspect
 import re
 import sys
 from types import TracebackType
+from typing import Any
 
 from monai.bundle import DEFAULT_EXP_MGMT_SETTINGS, ConfigParser
 

@@ -34,7 +34,7 @@ def prepare_images(
         cache.fill(files, runtime.cores)  # another node: nothing is left to do if it shares the first one's disk
     runtime.wait_for_all()
     readable = np.flatnonzero(inventory.channels)
-    mostly_color = np.count_nonzero(inventory.channels == 3) > len(readable) / 2
+    mostly_color = np.count_nonzero(inventory.channels == 3) >= len(readable) / 2
     return PreparedImages(
         files.select(readable) if inventory.problems else files, channels or 1 + 2 * int(mostly_color)
     )

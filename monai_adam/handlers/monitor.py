@@ -20,7 +20,7 @@ from monai_adam.schedules import PretrainingSchedule
 RANK_SAMPLES = 256
 MIN_SAMPLES = 32  # fewer embeddings cannot show a collapse
 MIN_RANK = 1.5
-MIN_INFORMATION = 0.01  # nats
+MIN_INFORMATION = 0.03  # nats
 COLLAPSED_RECORDS = 3
 
 logger = logging.getLogger(__name__)
