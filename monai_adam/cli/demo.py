@@ -11,6 +11,7 @@ from pathlib import Path
 from monai_adam.cli.bundle import copy_bundle
 from monai_adam.errors import InputError
 
+CPU_CONFIG = '["configs/train.yaml","configs/presets/cpu.yaml"]'
 PRETRAINING_EPOCHS = 4
 
 
@@ -69,7 +70,7 @@ def pretrain(folder: Path, images: int, steps: int) -> Stage:
 def run_bundle(folder: Path, name: str, **settings: object) -> str:
     """Copy a bundle out and train it with its ``cpu`` preset, as a user would. Returns the command."""
     copy_bundle(name, folder / name)
-    words = ["-m", "monai.bundle", "run", "training", "--config_file", "configs/train.yaml,configs/presets/cpu.yaml"]
+    words = ["-m", "monai.bundle", "run", "training", "--config_file", CPU_CONFIG]
     words += [word for setting, value in settings.items() for word in (f"--{setting}", str(value))]
     command = shlex.join(["python", *words])
     print(f"\n$ {command}", flush=True)

@@ -13,7 +13,10 @@ from monai_adam.engines import AdamV2Trainer, RunFolder
 from monai_adam.engines.settings import Settings
 from monai_adam.files import atomic_path
 from monai_adam.handlers.monitor import LearningMonitor
+from monai_adam.keys import ViewKeys
 from monai_adam.visualize.pretraining import write_pretraining_report
+
+CANDIDATE_ANCHORS = 8  # the one with the most to see is pictured
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +54,8 @@ class ReportHandler:
         totals = {"total_steps": self.monitor.schedule.steps, "images": len(self.dataset), "skipped": len(skipped)}
         metrics = history[-1] | totals | {"collapsed": warning is not None}
         self._write_json("metrics.json", metrics)
-        views = self.dataset[Draw(0, (0,))]
+        candidates = (self.dataset[Draw(0, (seed,))] for seed in range(CANDIDATE_ANCHORS))
+        views = max(candidates, key=lambda sample: float(sample[ViewKeys.LOCAL_CROPS].std(dim=(2, 3)).mean()))
         write_pretraining_report(
             self.folder.path / "report.html", metrics, history, views, self.settings, skipped, warning
         )

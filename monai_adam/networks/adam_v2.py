@@ -11,6 +11,7 @@ from torch.nn.modules.batchnorm import _BatchNorm
 from monai_adam.keys import OutputKeys, ViewKeys
 from monai_adam.networks.backbone import Backbone, create_backbone
 from monai_adam.networks.heads import LocalizabilityHead, mlp
+from monai_adam.networks.small_maps import skip_padding_on_small_maps
 
 Tensors = Mapping[str, torch.Tensor]
 NUM_PARTS = 4
@@ -73,6 +74,7 @@ class AdamV2(nn.Module):
     ) -> None:
         super().__init__()
         trunk = create_backbone(backbone, in_channels, init_weights)
+        skip_padding_on_small_maps(trunk)
         width = trunk.num_features
         self.student = Encoder(
             trunk, LocalizabilityHead(width, num_prototypes, hidden_size, batch_norm=head_batch_norm)

@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 import timm
 import torch
@@ -6,6 +8,7 @@ from torch.nn import functional as F
 from monai_adam.errors import InputError
 from monai_adam.losses import AdamV2Loss, LocalizabilityLoss
 from monai_adam.networks import AdamV2, Backbone, create_backbone, load_backbone, save_backbone
+from monai_adam.networks.small_maps import skip_padding_on_small_maps
 
 
 def random_views(channels=1, part_size=32):
@@ -91,3 +94,16 @@ def test_wrong_weights_are_refused(tmp_path):
             create_backbone("resnet18", init_weights=tmp_path / name)
     with pytest.raises(InputError, match="not a timm model"):
         Backbone("resnet_50")
+
+
+@pytest.mark.parametrize("stride", [1, 2])
+@pytest.mark.parametrize("size", [(1, 1), (1, 2), (2, 2), (3, 2)])
+def test_small_maps_give_the_plain_convolution(stride, size):
+    plain, features = torch.nn.Conv2d(4, 5, 3, stride, padding=1), torch.randn(2, 4, *size, requires_grad=True)
+    skip_padding_on_small_maps(quick := copy.deepcopy(plain))
+    assert type(quick) is not type(plain)
+    results = [
+        (output := conv(features), torch.autograd.grad(output.square().sum(), [features, *conv.parameters()]))
+        for conv in (quick, plain)
+    ]
+    torch.testing.assert_close(*results)
