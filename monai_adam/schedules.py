@@ -18,10 +18,14 @@ def cosine(start: float, end: float, progress: float) -> float:
 
 
 def scale_epochs(epochs: Sequence[int], total: int) -> list[int]:
-    """Share out ``total`` in proportion to ``epochs``. While there are enough, each stage in use keeps at least one."""
+    """Share out ``total`` in proportion to ``epochs``, with at least one for each stage in use.
+
+    If there are too few for that, they are spread from the last stage, which is the one that a trial run must reach.
+    """
     quotas = [count * total / sum(epochs) for count in epochs]
     used = [index for index, count in enumerate(epochs) if count]
-    scaled = [int(count > 0 and total >= len(used)) for count in epochs]
+    kept = {used[-1 - round(turn * (len(used) - 1) / max(total - 1, 1))] for turn in range(total)}
+    scaled = [int(index in kept) for index in range(len(epochs))]
     for _ in range(total - sum(scaled)):
         scaled[max(used, key=lambda index: quotas[index] - scaled[index])] += 1
     return scaled

@@ -36,7 +36,7 @@ def test_scaled_epochs_keep_the_total_and_the_stages(rng):
     for _ in range(200):
         epochs, total = [*(rng.integers(0, 3, 5) * rng.integers(1, 200, 5)).tolist(), 1], int(rng.integers(1, 900))
         scaled, used = np.array(scale_epochs(epochs, total)), np.array(epochs) > 0
-        assert scaled.sum() == total and not scaled[~used].any()
+        assert scaled.sum() == total and scaled[-1] and not scaled[~used].any()
         assert scaled[used].all() or total < used.sum()
         assert np.abs(scaled - np.multiply(epochs, total / sum(epochs))).max() < used.sum()
         assert scale_epochs(epochs, 2 * sum(epochs)) == [2 * count for count in epochs]

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from monai_adam.data.datalist import read_datalist
 from monai_adam.errors import InputError
 from monai_adam.transforms.readers import looks_like_image
+
+SAMPLED_BYTES = 2**20
 
 
 class ImageList:
@@ -42,9 +45,14 @@ class ImageList:
     def select(self, indices: Iterable[int]) -> "ImageList":
         return ImageList(self.root, map(self.name, indices))
 
-    def digest(self) -> str:
-        """A fingerprint of the names, which stays the same when the folder moves."""
-        return hashlib.sha256(self._names).hexdigest()
+    def digest(self, sampled_files: int = 0) -> str:
+        """A fingerprint of the names, and of the ends of some evenly spaced files. Moving the folder keeps it."""
+        digest = hashlib.sha256(self._names)
+        for index in np.linspace(0, len(self) - 1, sampled_files, dtype=int):
+            with suppress(OSError, ValueError), Path(self[index]).open("rb") as file:
+                file.seek(max(file.seek(0, os.SEEK_END) - SAMPLED_BYTES, 0))
+                digest.update(file.read())
+        return digest.hexdigest()
 
 
 def list_images(dataset_dir: str | Path, datalist: str | Path | None = None, split: str = "train") -> ImageList:

@@ -27,6 +27,7 @@ def start_command() -> None:
     sys.excepthook = explain
     if parser := _running_parser():
         refuse_unused_settings(parser.get())
+        _refuse_dropped_none(parser.get())
 
 
 def refuse_unused_settings(config: dict) -> None:
@@ -39,6 +40,12 @@ def refuse_unused_settings(config: dict) -> None:
             meant = difflib.get_close_matches(name, used & config.keys(), n=1)
             hint = f"did you mean {meant[0]}?" if meant else "the settings are at the top of the config file"
             raise InputError(f"there is no setting named {name}; {hint}")
+
+
+def _refuse_dropped_none(config: dict) -> None:
+    for name in re.findall(r"--(\w+)[ =]None(?!\S)", " ".join(sys.argv)):
+        if config.get(name) is not None:
+            raise InputError(f"MONAI ignores --{name} None; write --{name} null")
 
 
 def _running_parser() -> ConfigParser | None:

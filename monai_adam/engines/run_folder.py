@@ -14,6 +14,7 @@ from monai_adam.files import PARTIAL_SUFFIX
 from monai_adam.networks.checkpoint_format import CheckpointFormat
 
 RESUME_FORMAT = CheckpointFormat("monai-adam resume", version=1)
+SAMPLED_FILES = 16
 
 logger = logging.getLogger(__name__)
 
@@ -27,8 +28,8 @@ class RunFolder:
         self.skipped_file = self.path / "skipped.txt"
         self._identity = {
             "recipe": settings.recipe(),
-            "source": [str(settings.dataset_dir), str(settings.datalist)],
-            "files": files.digest(),
+            "source": [str(settings.dataset_dir), files.digest() if settings.datalist else None],
+            "files": files.digest(SAMPLED_FILES),
         }
         self._lock = FileLock(self.path / ".lock", timeout=0, is_singleton=True)
 
@@ -40,9 +41,9 @@ class RunFolder:
         self._lock.release(force=True)
 
     @cached_property
-    def steps_per_epoch(self) -> int | None:
-        """That of the run to resume, which keeps its schedule even if files have come or gone."""
-        return self.runtime.share(lambda: self._read().get("steps_per_epoch"))
+    def resolved(self) -> dict[str, Any]:
+        """What the run to resume worked out from its data, and keeps if files come or go. Empty for a new run."""
+        return self.runtime.share(lambda: self._read().get("resolved", {}))
 
     def load(self) -> dict[str, Any]:
         """The saved state, in every process; empty for a new run."""

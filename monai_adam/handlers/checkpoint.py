@@ -46,7 +46,7 @@ class CheckpointHandler:
             engine.grad_scaler.load_state_dict(saved["grad_scaler"])
         self.monitor.history = saved["history"]
         engine.state.iteration = saved["step"] * engine.accumulation_steps
-        engine.state.epoch = saved["step"] // saved["steps_per_epoch"]
+        engine.state.epoch = engine.state.iteration // engine.state.epoch_length
         if engine.runtime.is_main:
             self._save_model(engine)  # the last run may have ended between the two files
             finished = engine.state.epoch == engine.state.max_epochs
@@ -58,7 +58,10 @@ class CheckpointHandler:
             raise InputError(f"the weights are no longer finite at step {engine.steps_done}; lower learning_rate")
         state = {
             "step": engine.steps_done,
-            "steps_per_epoch": engine.state.epoch_length // engine.accumulation_steps,
+            "resolved": {
+                "steps_per_epoch": engine.state.epoch_length // engine.accumulation_steps,
+                "in_channels": engine.network.teacher.backbone.in_channels,
+            },
             "network": weights,
             "loss": engine.loss_function.state_dict(),
             "optimizer": engine.optimizer.state_dict(),

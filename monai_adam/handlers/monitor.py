@@ -74,7 +74,8 @@ class LearningMonitor:
     def _observe(self, engine: AdamV2Trainer) -> None:
         output = engine.state.output
         probabilities = output["probabilities"]
-        seen = {"teacher_entropy": entropy(probabilities).mean(), "usage": probabilities.mean(dim=0)}
+        uncertainty = entropy(probabilities).mean()
+        seen = {"teacher_entropy": uncertainty, "teacher_information": entropy(probabilities.mean(dim=0)) - uncertainty}
         for name, value in (output["losses"] | seen).items():
             self._sums[name] += value
         self._iterations += 1
@@ -98,11 +99,9 @@ class LearningMonitor:
                 logger.warning("WARNING: %s", self.collapse_warning)
 
     def _measure(self, engine: AdamV2Trainer) -> dict[str, float]:
-        means = {name: total / self._iterations for name, total in self._sums.items()}
+        record = {name: float(total) / self._iterations for name, total in self._sums.items()}
         self._sums.clear()
         self._iterations = 0
-        means["teacher_information"] = entropy(means.pop("usage")) - means["teacher_entropy"]
-        record = {name: float(value) for name, value in means.items()}
         if not math.isfinite(record[LossKeys.TOTAL]):
             raise InputError(f"the loss is no longer finite at step {engine.steps_done}; lower learning_rate")
 

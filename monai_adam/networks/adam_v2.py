@@ -8,6 +8,7 @@ import torch
 from torch import nn
 from torch.nn.modules.batchnorm import _BatchNorm
 
+from monai_adam.errors import InputError
 from monai_adam.keys import OutputKeys, ViewKeys
 from monai_adam.networks.backbone import Backbone, create_backbone
 from monai_adam.networks.heads import LocalizabilityHead, mlp
@@ -74,6 +75,8 @@ class AdamV2(nn.Module):
     ) -> None:
         super().__init__()
         trunk = create_backbone(backbone, in_channels, init_weights)
+        if trunk.model.pretrained_cfg.get("fixed_input_size") and not getattr(trunk.model, "dynamic_img_size", False):
+            raise InputError(f"backbone {backbone} takes images of one size only, and Adam-v2's views have several")
         skip_padding_on_small_maps(trunk)
         width = trunk.num_features
         self.student = Encoder(

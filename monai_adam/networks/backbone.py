@@ -14,6 +14,7 @@ from monai_adam.errors import InputError
 from monai_adam.networks.checkpoint_format import CheckpointFormat
 
 BACKBONE_FORMAT = CheckpointFormat("monai-adam backbone", version=1)
+NAMED_WEIGHTS = ("random", "imagenet")
 
 
 class Backbone(nn.Module):
@@ -28,10 +29,12 @@ class Backbone(nn.Module):
     Attributes:
         model: the plain timm model, without a classifier.
         num_features: the embedding's width.
+        view_size: the side, in pixels, of the views that it was pretrained on, if it came from a ``model.pt``.
     """
 
     mean: torch.Tensor
     std: torch.Tensor
+    view_size: int | None = None
 
     def __init__(
         self,
@@ -48,7 +51,7 @@ class Backbone(nn.Module):
         for key, given in (("mean", mean), ("std", std)):
             values = list(given or self.model.pretrained_cfg[key])
             values = values if len(values) == in_channels else [fmean(values)] * in_channels
-            self.register_buffer(key, torch.tensor(values).view(-1, 1, 1), persistent=False)
+            self.register_buffer(key, torch.tensor(values).view(-1, 1, 1))
 
     def normalize(self, images: torch.Tensor) -> torch.Tensor:
         if images.ndim != 4 or images.shape[1] not in (1, self.in_channels):
@@ -66,16 +69,26 @@ class Backbone(nn.Module):
         return self.model(self.normalize(images))
 
 
+def check_backbone(name: str, init_weights: str | Path = "random") -> str | Path:
+    """Refuse an unknown model or another model's checkpoint, without building anything. Returns ``init_weights``."""
+    if not timm.is_model(_architecture(name)):
+        raise InputError(f"backbone {name!r} is not a timm model; timm.list_models() has the names")
+    if init_weights in NAMED_WEIGHTS:
+        return init_weights
+    path = Path(init_weights).expanduser()
+    if not path.is_file():
+        raise InputError(f"init_weights must be random, imagenet or a checkpoint file, and {path} is no file")
+    if _architecture(held := BACKBONE_FORMAT.load(path)["backbone"]) != _architecture(name):
+        raise InputError(f"{path} holds a {held}, but backbone is {name}")
+    return path
+
+
 def create_backbone(name: str = "resnet50", in_channels: int = 1, init_weights: str | Path = "random") -> Backbone:
     """A backbone that starts from ``random`` weights, timm's ``imagenet`` ones, or a ``model.pt``."""
-    if init_weights in ("random", "imagenet"):
+    init_weights = check_backbone(name, init_weights)
+    if init_weights in NAMED_WEIGHTS:
         return Backbone(name, in_channels, pretrained=init_weights == "imagenet")
-    if not Path(init_weights).is_file():
-        raise InputError(f"init_weights must be random, imagenet or a checkpoint file, and {init_weights} is no file")
-    backbone = load_backbone(init_weights, in_channels)
-    if backbone.name.partition(".")[0] != name.partition(".")[0]:
-        raise InputError(f"{init_weights} holds a {backbone.name}, but backbone is {name}")
-    return backbone.train()
+    return load_backbone(init_weights, in_channels).train()
 
 
 def save_backbone(backbone: Backbone, path: str | Path, view_size: int) -> None:
@@ -102,14 +115,17 @@ def load_backbone(path: str | Path, in_channels: int | None = None) -> Backbone:
             grey = adapt_input_conv(1, weights[key])
             weights[key] = grey.repeat(1, channels, 1, 1) / channels
     backbone.model.load_state_dict(weights)
+    backbone.view_size = preprocessing["view_size"]
     return backbone.eval()
 
 
+def _architecture(name: str) -> str:
+    """A timm name without its weights' tag."""
+    return name.partition(".")[0]
+
+
 def _create_timm_model(name: str, in_channels: int, pretrained: bool) -> Any:
-    architecture = name.partition(".")[0]
-    if not timm.is_model(architecture):
-        raise InputError(f"backbone {name!r} is not a timm model; timm.list_models() has the names")
-    is_vit = timm.models.is_model_in_modules(architecture, ["vision_transformer", "deit", "eva"])
+    is_vit = timm.models.is_model_in_modules(_architecture(name), ["vision_transformer", "deit", "eva"])
     any_size: dict[str, Any] = {"dynamic_img_size": True, "dynamic_img_pad": True} if is_vit else {}
     try:
         return timm.create_model(name, pretrained=pretrained, in_chans=in_channels, num_classes=0, **any_size)

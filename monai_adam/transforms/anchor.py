@@ -54,6 +54,9 @@ class RandAnchorCropd(Randomizable, MapTransform):
         self.cropper.set_random_state(seed, state)
         return self
 
-    def __call__(self, data: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
+    def randomize(self, data: Any = None) -> None:
         self.cropper.randomize()
+
+    def __call__(self, data: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
+        self.randomize()
         return {**data, **{key: self.cropper(data[key], randomize=False) for key in self.key_iterator(data)}}

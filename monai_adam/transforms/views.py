@@ -91,9 +91,12 @@ class RandPartWholeViewsd(Randomizable, MapTransform):
         self.viewer.set_random_state(seed, state)
         return self
 
+    def randomize(self, data: Mapping[Hashable, Any] | None = None) -> None:
+        self.viewer.randomize((data or {}).get("phase"))
+
     def __call__(self, data: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
         result = dict(data)
         for key in self.key_iterator(data):
-            self.viewer.randomize(data.get("phase"))
+            self.randomize(data)
             result.update(self.viewer(result.pop(key), randomize=False).items())
         return result

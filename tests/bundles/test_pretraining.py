@@ -79,6 +79,15 @@ def test_a_run_keeps_its_schedule_when_a_file_breaks(tmp_path, chest_folder):
     assert "00.png" in report and "&lt;b&gt;.png" in report
 
 
+def test_resuming_needs_neither_the_first_weights_nor_the_same_mix_of_colour(tmp_path, chest_folder, finished):
+    images, weights = shutil.copytree(chest_folder, tmp_path / "images"), shutil.copy(finished / "model.pt", tmp_path)
+    crash_after(4, images, tmp_path / "output", init_weights=weights)
+    (tmp_path / "model.pt").unlink()
+    for index in range(13):
+        Image.new("RGB", (32, 32), (200, index, 0)).save(images / f"color{index}.png")
+    assert train(images, tmp_path / "output", init_weights=weights).steps_done == 9
+
+
 def test_accumulation_gives_the_whole_batchs_result(tmp_path, chest_folder):
     for micro, passes in ((5, 1), (3, 2)):
         trainer = train(chest_folder, tmp_path / f"{micro}", batch_size=5, micro_batch_size=micro, **WITHOUT_BATCH_NORM)

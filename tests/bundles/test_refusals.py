@@ -1,5 +1,7 @@
 """A user's mistake is named before training starts, and costs nothing."""
 
+import shutil
+
 import nibabel
 import numpy as np
 import pytest
@@ -39,6 +41,7 @@ def test_bad_folders(tmp_path, chest_folder):
         ({"precision": "fp8"}, "precision cannot be 'fp8'"),
         ({"device": "cuda:99"}, "needs GPU 99"),
         ({"backbone": "resnet_50"}, "not a timm model"),
+        ({"backbone": "swin_tiny_patch4_window7_224"}, "one size only"),
         ({"joint_epochs": [1] * 5}, "joint_epochs"),
     ],
 )
@@ -52,6 +55,8 @@ def test_settings_mean_what_they_say(tmp_path, chest_folder, monkeypatch):
     settings = workflow(chest_folder, tmp_path, **words).parser.get_parsed_content("settings")
     assert (settings.head_batch_norm, settings.learning_rate, settings.epochs) == (False, 1e-4, None)
     assert settings.cache_dir.name == "2024_01"
+    monkeypatch.setattr("sys.argv", ["monai.bundle", "--num_workers", "None"])
+    assert "write --num_workers null" in refusal(chest_folder, tmp_path)
 
 
 def test_another_runs_folder_is_left_alone(tmp_path, chest_folder):
@@ -64,6 +69,9 @@ def test_another_runs_folder_is_left_alone(tmp_path, chest_folder):
     assert "seed was 0, not 1" in refusal(chest_folder, output, epochs=1, seed=1)
     (tmp_path / "list.csv").write_text("image\n00.png\n")
     assert "other images" in refusal(chest_folder, output, epochs=1, datalist=str(tmp_path / "list.csv"))
+    same_names = shutil.copytree(chest_folder, tmp_path / "other")
+    shutil.copy(same_names / "01.png", same_names / "00.png")
+    assert "other images" in refusal(same_names, output, epochs=1)
     assert contents() == before
     (output / "resume.pt").unlink()
     assert "holds a model.pt" in refusal(chest_folder, output, epochs=1)

@@ -93,7 +93,7 @@ def test_wrong_weights_are_refused(tmp_path):
         with pytest.raises(InputError, match=cause):
             create_backbone("resnet18", init_weights=tmp_path / name)
     with pytest.raises(InputError, match="not a timm model"):
-        Backbone("resnet_50")
+        create_backbone("resnet_50")
 
 
 @pytest.mark.parametrize("stride", [1, 2])

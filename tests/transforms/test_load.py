@@ -1,10 +1,13 @@
 """One picture gives one tensor, however it was saved."""
 
+import traceback
+
 import imagecodecs
 import nibabel
 import numpy as np
 import pydicom
 import pytest
+import tifffile
 import torch
 from monai.data import MetaTensor
 from PIL import Image, ImageOps
@@ -76,18 +79,30 @@ def test_tiff_where_zero_is_white(tmp_path, stored):
     assert_shows(tmp_path / "a.tif")
 
 
-def test_float_tiff(tmp_path):
-    Image.fromarray((GREY / 255).astype(np.float32)).save(tmp_path / "a.tif")
-    assert_shows(tmp_path / "a.tif")
+TIFFS = {
+    "fractions": (COLOR / 255, {}),
+    "planar": (COLOR.transpose(2, 0, 1) * np.uint16(257), {"planarconfig": "separate"}),
+    "half transparent": (np.dstack([COLOR, np.full_like(GREY, 128)]), {"extrasamples": ["unassalpha"]}),
+    "zstd": (COLOR, {"compression": "zstd"}),
+}
+
+
+@pytest.mark.parametrize("case", TIFFS)
+def test_tiff_layouts(tmp_path, case):
+    stored, options = TIFFS[case]
+    tifffile.imwrite(tmp_path / "a.tif", stored, photometric="rgb", **options)
+    assert_shows(tmp_path / "a.tif", COLOR)
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif"])
-@pytest.mark.parametrize("orientation", [3, 6, 8])
+@pytest.mark.parametrize("orientation", range(2, 9))
 def test_exif_rotation(tmp_path, name, orientation):
     exif = Image.Exif()
     exif[274] = orientation
     Image.fromarray(GREY).save(tmp_path / name, exif=exif, **({"quality": 100} if name == "a.jpg" else {}))
-    assert_shows(tmp_path / name, np.rot90(GREY, {3: 2, 6: -1, 8: 1}[orientation]), tolerance=0.02)
+    tagged = Image.fromarray(GREY)
+    tagged.info["exif"] = exif.tobytes()
+    assert_shows(tmp_path / name, np.asarray(ImageOps.exif_transpose(tagged)), tolerance=0.02)
 
 
 def test_color_and_channel_conversion(tmp_path):
@@ -135,11 +150,36 @@ def test_dicom_window_matches_pydicom(tmp_path, function):
     assert_shows(path, pydicom.pixels.apply_windowing(dataset.pixel_array, dataset) / 4095 * 255, tolerance=1e-4)
 
 
-def test_dicom_voi_table(tmp_path):
+@pytest.mark.parametrize(
+    ("first", "declared", "white", "entry"), [(100, 12, 4095, "<u2"), (-100, 16, 4095, "<u2"), (0, 8, 255, "u1")]
+)
+def test_dicom_voi_table(tmp_path, first, declared, white, entry):
     voi = pydicom.Dataset()
-    voi.add_new("LUTDescriptor", "US", [256, 100, 12])
-    voi.add_new("LUTData", "OW", np.rint(np.linspace(0, 1, 256) ** 2 * 4095).astype("<u2").tobytes())
-    assert_shows(write_dicom(tmp_path / "a.dcm", GREY + np.uint16(100), VOILUTSequence=[voi]), GREY**2.0 / 255)
+    voi.add_new("LUTDescriptor", "US", [256, first % 2**16, declared])
+    voi.add_new("LUTData", "OW", np.rint(np.linspace(0, 1, 256) ** 2 * white).astype(entry).tobytes())
+    path = write_dicom(tmp_path / "a.dcm", GREY + np.int16(first), VOILUTSequence=[voi])
+    assert_shows(path, GREY**2.0 / 255, tolerance=2e-3)
+
+
+def test_dicom_padding_and_a_malformed_spacing_spoil_nothing(tmp_path):
+    path = write_dicom(tmp_path / "a.dcm", np.where(GREY, TWELVE, 65535).astype(np.uint16), 16, PixelSpacing=[0.14, 1])
+    dataset = pydicom.dcmread(path)
+    dataset.add_new("PixelPaddingValue", "US", 65535)
+    dataset.save_as(path)
+    path.write_bytes(path.read_bytes().replace(b"0.14", b"0,14"))
+    assert_shows(path)
+
+
+def test_a_damaged_dicom_never_quotes_the_patient(tmp_path, caplog, recwarn):
+    path = write_dicom(tmp_path / "a.dcm", TWELVE, WindowCenter=2048, WindowWidth=4096, RequestingPhysician="Synthetic")
+    content, said = path.read_bytes(), []
+    for position in range(132, len(content) - TWELVE.nbytes):
+        path.write_bytes(content[:position] + b"\xf0" + content[position + 1 :])
+        try:
+            LoadImage2D()(path)
+        except InputError as error:
+            said += traceback.format_exception(error, limit=0)
+    assert said and "Synthetic" not in repr([said, caplog.text, [str(warning.message) for warning in recwarn]])
 
 
 @pytest.mark.parametrize(
@@ -156,6 +196,9 @@ def test_compressed_dicom_is_inverted_once(tmp_path, syntax, encode, tolerance):
     stored = 4095 - TWELVE
     path = write_dicom(tmp_path / "a.dcm", stored, photometric="MONOCHROME1", encoded=(syntax, encode(stored)))
     assert_shows(path, tolerance=tolerance)
+    frame = encode(stored)
+    with pytest.raises(InputError, match="damaged or incomplete"):
+        LoadImage2D()(write_dicom(path, stored, encoded=(syntax, frame[: len(frame) * 2 // 3])))
 
 
 def test_dicom_keeps_color_and_spacing_but_no_identity(tmp_path):

@@ -124,14 +124,19 @@ images:
   cache: "@cache"
   folder: "@folder"
   runtime: "@runtime"
-  channels: $@settings.in_channels
+  channels: $@settings.in_channels or @folder.resolved.get('in_channels')
+
+first_weights:
+  _target_: monai_adam.networks.check_backbone
+  name: $@settings.backbone
+  init_weights: $'random' if @folder.resolved else @settings.init_weights  # a resumed run has its own
 
 network_def:
   _target_: monai_adam.networks.AdamV2
   _requires_: "@runtime"
   backbone: $@settings.backbone
   in_channels: $@images.channels
-  init_weights: $@settings.init_weights
+  init_weights: "@first_weights"
   num_prototypes: $@settings.num_prototypes
   hidden_size: $@settings.hidden_size
   head_batch_norm: $@settings.head_batch_norm
@@ -198,7 +203,7 @@ train:
     num_images: $len(@train::dataset)
     batch_size: $@settings.batch_size
     micro_batch_size: $@settings.micro_batch_size or @runtime.micro_batch_size
-    steps_per_epoch: $@settings.steps_per_epoch or @folder.steps_per_epoch
+    steps_per_epoch: $@settings.steps_per_epoch or @folder.resolved.get('steps_per_epoch')
     seed: $@settings.seed
     rank: $@runtime.rank
     world_size: $@runtime.world_size
@@ -254,6 +259,7 @@ train:
 initialize:
   - $start_command()
   - $@folder.claim()
+  - "@first_weights"
 run:
   - $@train::trainer.run()
 training: "%run"

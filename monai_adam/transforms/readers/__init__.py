@@ -11,9 +11,11 @@ from monai_adam.errors import InputError
 from monai_adam.transforms.readers.picture import Picture
 from monai_adam.transforms.readers.raster import read_raster
 from monai_adam.transforms.readers.slices import read_nifti, read_nrrd
+from monai_adam.transforms.readers.tiff import TIFF_SIGNATURES, read_tiff
 
 __all__ = ["Picture", "looks_like_image", "read_picture"]
 
+DICOM_SIGNATURE = b"DICM"
 RASTER_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp")
 DICOM_SUFFIXES = (".dcm", ".dicom")
 NIFTI_SUFFIXES = (".nii", ".nii.gz")
@@ -40,22 +42,24 @@ def looks_like_image(path: str) -> bool:
     if name.endswith(IMAGE_SUFFIXES):
         return True
     try:
-        return name != "dicomdir" and Path(path).is_file() and _has_dicom_signature(Path(path))
+        return name != "dicomdir" and Path(path).is_file() and _head(Path(path)).endswith(DICOM_SIGNATURE, 128)
     except OSError:
         return False
 
 
-def _has_dicom_signature(path: Path) -> bool:
+def _head(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(132)[128:] == b"DICM"
+        return file.read(132)
 
 
 def _reader_for(path: Path) -> Callable[[Path], Picture]:
-    name = path.name.lower()
-    if _has_dicom_signature(path) or name.endswith(DICOM_SUFFIXES):
+    name, head = path.name.lower(), _head(path)
+    if head.endswith(DICOM_SIGNATURE, 128) or name.endswith(DICOM_SUFFIXES):
         from monai_adam.transforms.readers.dicom import read_dicom
 
         return read_dicom
+    if head.startswith(TIFF_SIGNATURES):
+        return read_tiff
     if name.endswith(NIFTI_SUFFIXES):
         return read_nifti
     return read_nrrd if name.endswith(NRRD_SUFFIXES) else read_raster

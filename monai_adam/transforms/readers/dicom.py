@@ -1,5 +1,6 @@
 """DICOM as a viewer shows it: rescale, then window, then inversion, each once. No identity tag is read."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from pydicom.multival import MultiValue
 from pydicom.pixels import apply_color_lut, apply_modality_lut, pixel_array
 from scipy.special import expit
 
+from monai_adam.errors import InputError
 from monai_adam.transforms.readers.dicom_codecs import plugin_for
 from monai_adam.transforms.readers.picture import (
     UNKNOWN_SPACING,
@@ -18,12 +20,14 @@ from monai_adam.transforms.readers.picture import (
     to_full_range,
     value_range,
 )
+from monai_adam.transforms.readers.privacy import without_quotations
 
 
+@without_quotations()
 def read_dicom(path: Path) -> Picture:
     dataset = pydicom.dcmread(path, force=True, defer_size="1 MB")
     if "Rows" not in dataset or not any(f"{kind}PixelData" in dataset for kind in ("", "Float", "DoubleFloat")):
-        raise ValueError("holds no DICOM image: it is damaged, or a report or an index")
+        raise InputError("holds no DICOM image: it is damaged, or a report or an index")
     check_size(dataset.Rows, dataset.Columns, int(dataset.get("NumberOfFrames") or 1))
     syntax = dataset.file_meta.setdefault("TransferSyntaxUID", pydicom.uid.ImplicitVRLittleEndian).value
     stored = pixel_array(dataset, index=0, decoding_plugin=plugin_for(syntax))
@@ -32,9 +36,10 @@ def read_dicom(path: Path) -> Picture:
     elif stored.ndim == 3:
         pixels = to_full_range(stored)
     elif stored.dtype.kind in "iu" and stored.itemsize <= 2:  # work out each grey level once, not once a pixel
-        low, high = int(stored.min()), int(stored.max())
-        table = np.zeros(2**16, np.uint16)  # negative levels index it from the end
-        levels = np.arange(low, high + 1)
+        padding = dataset.get("PixelPaddingValue")
+        shown = stored[stored != padding] if isinstance(padding, int) and (stored != padding).any() else stored
+        levels = np.arange(int(shown.min()), int(shown.max()) + 1)
+        table = np.zeros(2**16, np.uint16)  # negative levels index it from the end, and padding stays black
         table[levels] = quantize(_brightness(levels, dataset))
         pixels = table[stored]
     else:
@@ -69,9 +74,14 @@ def _window(values: np.ndarray, center: float, width: float, function: str | Non
 
 
 def _look_up(values: np.ndarray, voi: pydicom.Dataset) -> np.ndarray:
-    _, first, depth = voi.LUTDescriptor
-    table = np.frombuffer(voi.LUTData, "<u2") if isinstance(voi.LUTData, bytes) else np.array(voi.LUTData)
-    return np.interp(values, first + np.arange(len(table)), table) / max(2**depth - 1, table.max())
+    entries, first, depth = voi.LUTDescriptor
+    data = voi.LUTData
+    packed = len(data) < 2 * (entries or 2**16)
+    table = np.frombuffer(data, "u1" if packed else "<u2") if isinstance(data, bytes) else np.array(data)
+    if first >= 2**15 and first > values.max():  # a negative number, written as unsigned
+        first -= 2**16
+    white = 2**depth - 1 if 2**depth // 4 < table.max() < 2**depth else value_range(table)[1]
+    return np.interp(values, first + np.arange(len(table)), table) / white
 
 
 def _stored_range(stored: np.ndarray, dataset: pydicom.Dataset) -> tuple[float, float]:
@@ -92,7 +102,8 @@ def _number(dataset: pydicom.Dataset, keyword: str) -> float | None:
 
 def _spacing(dataset: pydicom.Dataset) -> tuple[float, float]:
     for keyword in ("PixelSpacing", "ImagerPixelSpacing"):
-        spacing = dataset.get(keyword)
-        if isinstance(spacing, MultiValue) and len(spacing) == 2 and all(spacing):
-            return float(spacing[0]), float(spacing[1])
+        with suppress(TypeError, ValueError):  # missing or malformed, which does not spoil the picture
+            between_rows, between_columns = map(float, dataset.get(keyword))
+            if between_rows > 0 and between_columns > 0:
+                return between_rows, between_columns
     return UNKNOWN_SPACING

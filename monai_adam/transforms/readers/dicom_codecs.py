@@ -9,6 +9,7 @@ from pydicom.pixels import get_decoder
 from pydicom.pixels.decoders.base import DecodeRunner
 
 PLUGIN = "monai_adam"
+END_OF_IMAGE = b"\xff\xd9"
 CODECS = {
     **dict.fromkeys([uid.JPEGExtended12Bit, uid.JPEGLossless, uid.JPEGLosslessSV1], "jpeg_decode"),
     **dict.fromkeys(uid.JPEGLSTransferSyntaxes, "jpegls_decode"),
@@ -30,6 +31,8 @@ def decode_frame(frame: bytes, runner: DecodeRunner) -> bytes:
     import imagecodecs
 
     codec = CODECS[runner.transfer_syntax]
+    if codec == "jpeg_decode" and END_OF_IMAGE not in frame:
+        raise EOFError("the JPEG stream is cut short")  # libjpeg would make up the rest
     as_stored = {"colorspace": "RGB", "outcolorspace": "RGB"}  # pydicom converts YBR itself
     options = as_stored if codec == "jpeg_decode" and runner.samples_per_pixel == 3 else {}
     pixels = getattr(imagecodecs, codec)(frame, **options)

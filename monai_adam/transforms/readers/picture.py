@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from monai_adam.errors import InputError
+
 MAX_PIXELS = 80_000_000
 USUAL_DEPTHS = (8, 10, 12, 14, 16)
 UNKNOWN_SPACING = (math.nan, math.nan)
@@ -26,9 +28,9 @@ class Picture:
 def check_size(rows: int, columns: int, slices: int = 1) -> None:
     """Refuse a volume or an outsize image from its header, before any pixel is decoded."""
     if slices > 1:
-        raise ValueError(f"a volume of {slices} slices, where a 2D image is needed")
+        raise InputError(f"a volume of {slices} slices, where a 2D image is needed")
     if not 0 < rows * columns <= MAX_PIXELS:
-        raise ValueError(f"{columns} x {rows} pixels, where the limit is {MAX_PIXELS:,}")
+        raise InputError(f"{columns} x {rows} pixels, where the limit is {MAX_PIXELS:,}")
 
 
 def value_range(values: np.ndarray) -> tuple[float, float]:
@@ -39,7 +41,7 @@ def value_range(values: np.ndarray) -> tuple[float, float]:
     """
     low, high = float(values.min()), float(values.max())
     if not math.isfinite(high - low):
-        raise ValueError("some pixels are not finite numbers")
+        raise InputError("some pixels are not finite numbers")
     whole = values.dtype.kind != "f" or np.array_equal(values, np.rint(values))
     if low >= 0 and high <= 1 and values.dtype.kind in "fb":
         return 0, 1

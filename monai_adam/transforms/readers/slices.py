@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
+from monai_adam.errors import InputError
 from monai_adam.transforms.readers.picture import UNKNOWN_SPACING, Picture, check_size, to_full_range
 
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0])
@@ -55,7 +56,7 @@ def _plane_axes(shape: Sequence[int]) -> list[int]:
 def _upright(values: np.ndarray, affine: np.ndarray, plane: list[int]) -> Picture:
     """Turn (first axis, second axis, channels) into (rows, columns, channels), by a 3 x 4 affine to LPS millimetres."""
     if values.shape[2] > 4:
-        raise ValueError(f"{values.shape[2]} values a pixel, where a grey or colour image is needed")
+        raise InputError(f"{values.shape[2]} values a pixel, where a grey or colour image is needed")
     steps = affine[:, plane]
     spacing = np.linalg.norm(steps, axis=0)
     if not _is_placeholder(affine):
