@@ -5,10 +5,10 @@ import sys
 from collections.abc import Sequence
 
 from monai_adam import __version__
-from monai_adam.cli import bundle, demo
+from monai_adam.cli import bundle, demo, reports
 from monai_adam.errors import InputError
 
-COMMANDS = {"demo": demo, "bundle": bundle}
+COMMANDS = {"demo": demo, "bundle": bundle, "reports": reports}
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -1,0 +1,165 @@
+"""A sentence's mentions with their status and places, and the findings that they come to."""
+
+from typing import NamedTuple
+
+from monai_adam.reports.assertion import assert_phrases
+from monai_adam.reports.findings import Finding, Status
+from monai_adam.reports.lexicon import Term
+from monai_adam.reports.phrases import HEDGES, LIST_LINKS, MENTIONS, Phrase, split_phrases
+from monai_adam.reports.places import BOTH_SIDES, Place, ends_with_place, named_places
+from monai_adam.reports.schema import Observation
+from monai_adam.reports.vocabulary import UNSPECIFIED, Vocabulary
+
+_UNLISTED = Observation(terms=[])
+
+
+class Mention(NamedTuple):
+    """An observation or a word for normality. Its status is None where it is only supposed."""
+
+    term: Term
+    status: Status | None
+    places: list[Place]
+
+
+class MentionReader:
+    """The steps that plain text and RadGraph share."""
+
+    def __init__(self, vocabulary: Vocabulary, guesses: bool = True) -> None:
+        self.vocabulary = vocabulary
+        self.guesses = guesses
+
+    def mentions(self, terms: list[Term], previous: Mention | None = None) -> list[Mention]:
+        """One sentence's mentions. "This may be pneumonia" takes its place from ``previous``, the one before."""
+        if MENTIONS.isdisjoint(term.kind for term in terms):
+            return []
+        phrases = split_phrases(terms)
+        statuses, places = assert_phrases(phrases, self.guesses), named_places(phrases)
+        if not _refers_back(phrases[0]):
+            previous = None
+        mentions: list[Mention] = []
+        for index, phrase in enumerate(phrases):
+            for term in self.heads(phrase.mentions, places[index]):
+                mention = Mention(term, statuses[index], places[index])
+                if (previous or index + 1 < len(phrases)) and self._lacks_place(mention):
+                    link = _link_since_mention(phrases, index) if mentions else "means"
+                    lender = self._later_lender(term, phrases, places, index)
+                    if lender := lender or self._earlier_lender(mention, previous, link):
+                        mention = mention._replace(places=self.lend(lender) or mention.places)
+                mentions.append(mention)
+            if phrase.mentions:
+                previous = mentions[-1]
+        return mentions
+
+    def heads(self, terms: list[Term], places: list[Place]) -> list[Term]:
+        """The mentions of one phrase that count: in "enlarged nodule" and "smooth mass", only the noun."""
+        if len(terms) < 2:
+            return terms
+        nouns = [term for term in terms if term.kind != "normal" and not self._entry(term).descriptive]
+        sites = {site for place in places for site in place.sites}
+        return [term for term in terms if not nouns or term in nouns or sites & self._entry(term).at.keys()]
+
+    def lend(self, lender: Mention) -> list[Place]:
+        """A mention's places as another may use them: "left pleural effusion" lends its side, not the pleura."""
+        usual = self._entry(lender.term).site
+        return [
+            place._replace(sites=tuple(site for site in place.sites if site != usual), loose=True)
+            for place in lender.places
+        ]
+
+    def findings(self, mention: Mention, sentence: str) -> list[Finding]:
+        """A finding for each region that the mention covers."""
+        term, status, places = mention
+        if term.kind == "normal":
+            cells, status = self._denied_by_normality(places), "absent" if status == "present" else None
+        else:
+            cells = self._cells(term, places)
+        if status is None:
+            return []
+        return [Finding(*cell, status, sentence, term.start, term.end) for cell in dict.fromkeys(cells)]
+
+    def _entry(self, term: Term) -> Observation:
+        return self.vocabulary.file.observations.get(term.value, _UNLISTED)
+
+    def _lacks_place(self, mention: Mention) -> bool:
+        """Whether its words say no more of its place than its name does, as in "pleural effusion"."""
+        entry = self._entry(mention.term)
+        return not entry.diffuse and all(
+            not (place.sides or place.zones) and (place.sites == (entry.site,) or bool(place.loose and entry.site))
+            for place in mention.places
+        )
+
+    def _may_share_place(self, borrower: Term, lender: Term, link: str) -> bool:
+        entry, organ = self._entry(borrower), self.vocabulary.organ
+        if lender.kind == "normal" or borrower.kind == "normal":
+            return entry.descriptive
+        same_organ = entry.site is not None and organ(entry.site) == organ(self._entry(lender).site)
+        return same_organ or entry.descriptive or link in ("means", "which", "or")
+
+    def _later_lender(self, term: Term, phrases: list[Phrase], places: list[list[Place]], index: int) -> Mention | None:
+        """As in "atelectasis or scarring at the left base" and "enlarged and tortuous aorta"."""
+        for position in range(index + 1, len(phrases)):
+            later = phrases[position]
+            if later.link not in LIST_LINKS or later.openers or not later.mentions or "normal" in later.kinds:
+                break
+            if ends_with_place(later) and self._may_share_place(term, later.mentions[0], later.link):
+                return Mention(later.mentions[0], None, places[position])
+            if places[position]:
+                break
+        return None
+
+    def _earlier_lender(self, mention: Mention, earlier: Mention | None, link: str) -> Mention | None:
+        """As in "left basal opacity may be atelectasis" and "right effusion with atelectasis"."""
+        if earlier is None or link == "stop" or (earlier.status == "absent") != (mention.status == "absent"):
+            return None
+        return earlier if self._may_share_place(mention.term, earlier.term, link) else None
+
+    def _denied_by_normality(self, places: list[Place]) -> list[tuple[str, str]]:
+        return [
+            (observation, region)
+            for place in places
+            for site in place.sites
+            for observation in self.vocabulary.file.sites[site].normal_denies
+            for region in self.vocabulary.regions_at(site)
+        ]
+
+    def _cells(self, term: Term, places: list[Place]) -> list[tuple[str, str]]:
+        """The (observation, region) pairs of an observation at these places."""
+        entry = self._entry(term)
+        cells = [
+            (entry.at.get(site, term.value), region)
+            for place in places
+            for site in self._sites(entry, place)
+            for side in place.sides or (BOTH_SIDES if place.plural else [""])
+            for zone in place.zones or [""]
+            for region in self.vocabulary.regions_at(site, side, zone)
+        ]
+        if cells:
+            return cells
+        regions = self.vocabulary.regions_at(entry.site) if entry.site else []
+        return [(term.value, region) for region in regions or [UNSPECIFIED]]
+
+    def _sites(self, entry: Observation, place: Place) -> list[str]:
+        """The most specific sites of a place that can hold the observation, or else its usual site."""
+        file, sites = self.vocabulary.file, list(place.sites)
+        if entry.site and place.loose:
+            sites = [site for site in sites if entry.site in (site, file.sites[site].within)]
+        containers = {file.sites[site].within for site in sites}
+        sites = [site for site in sites if site not in containers]
+        usual = entry.site or (file.default_site if place.sides and not entry.descriptive else None)
+        return sites or ([usual] if usual else [])
+
+
+def _refers_back(phrase: Phrase) -> bool:
+    """Whether a sentence that opens with this phrase speaks of the one before: "This is..." or "May represent..."."""
+    return "refer" in phrase.lead or (bool(HEDGES & phrase.lead) and not phrase.mentions)
+
+
+def _link_since_mention(phrases: list[Phrase], index: int) -> str:
+    """The link that matters between a phrase and the last one with a mention."""
+    links = [phrases[index].link]
+    while index > 0 and not phrases[index - 1].mentions:
+        index -= 1
+        links.append(phrases[index].link)
+    if HEDGES.intersection(phrases[index].openers) and "stop" not in links:
+        return "means"
+    return next((link for link in ("stop", "means", "which") if link in links), links[0])

@@ -1,0 +1,186 @@
+"""Findings from RadGraph's entities and relations (Jain et al., 2021), version 1 or XL."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from monai_adam.errors import InputError
+from monai_adam.reports.findings import Finding, Status
+from monai_adam.reports.lexicon import Term
+from monai_adam.reports.mentions import Mention, MentionReader
+from monai_adam.reports.phrases import LIST_LINKS, MENTIONS, split_phrases
+from monai_adam.reports.places import PLACE_KINDS, Place, complete, place_of
+from monai_adam.reports.sentences import MAX_SENTENCE_LENGTH, SentenceSplitter
+from monai_adam.reports.vocabulary import OTHER, Vocabulary, as_vocabulary
+
+_MAX_CHAIN = 24  # entities followed from one; it keeps a tangled graph linear
+_LABEL = re.compile(r"(?P<type>anat|obs)(?:-|[a-z]*::(?:[a-z ]*::)?)(?P<status>[a-z ]+)")
+_STATUSES: dict[str, Status] = {
+    **dict.fromkeys(["dp", "definitely present"], "present"),
+    **dict.fromkeys(["da", "definitely absent"], "absent"),
+    **dict.fromkeys(["u", "uncertain"], "uncertain"),
+}
+
+
+@dataclass(eq=False, slots=True)
+class _Entity:
+    """A node of the graph, at ``text[start:end]``."""
+
+    anatomy: bool
+    status: Status
+    start: int
+    end: int
+    heads: list["_Entity"] = field(default_factory=list)  # what it modifies
+    modifiers: list["_Entity"] = field(default_factory=list)
+    located_at: list["_Entity"] = field(default_factory=list)
+    suggested_by: list["_Entity"] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _Sentence:
+    """A sentence that begins at ``start`` of the report, with its known phrases."""
+
+    text: str
+    start: int
+    terms: list[Term]
+
+    def terms_of(self, entities: Iterable[_Entity]) -> list[Term]:
+        spans = [(entity.start - self.start, entity.end - self.start) for entity in entities]
+        return [term for term in self.terms if any(term.start < end and start < term.end for start, end in spans)]
+
+
+class RadGraphReader:
+    """Reads one RadGraph record into the findings that ``TextReader`` gives.
+
+    The graph decides what is an observation, its status and its place. Where its edges are missing, the sentence's
+    words supply the place. Of a record with two labellers, the first is read.
+
+    Args:
+        vocabulary: a vocabulary or its file; by default the built-in one.
+    """
+
+    def __init__(self, vocabulary: Vocabulary | str | Path | None = None) -> None:
+        self.vocabulary = as_vocabulary(vocabulary)
+        self._split = SentenceSplitter(self.vocabulary, flattened=True)
+        self._reader = MentionReader(self.vocabulary)
+
+    def __call__(self, record: Mapping[str, Any]) -> list[Finding]:
+        if not isinstance(record, Mapping) or not isinstance(text := record.get("text"), str):
+            raise InputError("a RadGraph record must be an object with 'text' and 'entities'")
+        spans = list(self._split(text))
+        starts = [start for start, _ in spans]
+        observations: dict[int, list[_Entity]] = {}
+        for entity in sorted(_read_graph(record, text), key=lambda entity: entity.start):
+            index = bisect_right(starts, entity.start) - 1
+            if not entity.anatomy and index >= 0 and entity.start < spans[index][1]:
+                observations.setdefault(index, []).append(entity)
+        findings: list[Finding] = []
+        for index, entities in observations.items():
+            words = text[slice(*spans[index])]
+            sentence = _Sentence(words, starts[index], self.vocabulary.lexicon.scan(words))
+            for mention in self._mentions(entities, sentence):
+                findings += self._reader.findings(mention, words)
+        return findings
+
+    def _mentions(self, entities: list[_Entity], sentence: _Sentence) -> Iterable[Mention]:
+        """A mention for each term that an observation entity covers."""
+        by_words = {mention.term: mention.places for mention in self._reader.mentions(sentence.terms)}
+        mentions: dict[Term, Mention] = {}
+        for entity in entities:
+            heads = _follow([entity], lambda node: [head for head in node.heads if not head.anatomy])
+            group = _follow([entity], _modifiers) + heads
+            places = _graph_places(group, sentence) or _graph_places(entity.suggested_by[:_MAX_CHAIN], sentence, True)
+            own, related = sentence.terms_of([entity]), sentence.terms_of(group)
+            counted = self._reader.heads([term for term in related if term.kind in MENTIONS], places)
+            terms = [term for term in own if term in counted]
+            if not own and not counted and not entity.heads:  # a word outside the vocabulary
+                end = min(entity.end - sentence.start, len(sentence.text))
+                terms = [Term("observation", OTHER, entity.start - sentence.start, end)]
+            status = next((head.status for head in heads if head.status != "present"), "present")
+            for term in terms:
+                mentions[term] = Mention(term, status, _fill_gaps(places, by_words.get(term, [])))
+        return mentions.values()
+
+
+def _modifiers(entity: _Entity) -> list[_Entity]:
+    return entity.modifiers
+
+
+def _follow(entities: list[_Entity], edges: Callable[[_Entity], list[_Entity]]) -> list[_Entity]:
+    """These entities and those that ``edges`` leads to, nearest first."""
+    reached = entities[:_MAX_CHAIN]
+    for entity in reached:
+        reached += [node for node in dict.fromkeys(islice(edges(entity), _MAX_CHAIN)) if node not in reached]
+        del reached[_MAX_CHAIN:]
+    return reached
+
+
+def _graph_places(group: list[_Entity], sentence: _Sentence, loose: bool = False) -> list[Place]:
+    """Where the edges put an observation: the anatomy that it leads to, with all that modifies that anatomy."""
+    reached = _follow(group, lambda node: node.located_at[:_MAX_CHAIN] + node.heads[:_MAX_CHAIN])
+    anatomy = _follow([node for node in reached if node.anatomy], _modifiers)
+    named = {term for term in sentence.terms_of(group + anatomy) if term.kind in PLACE_KINDS}
+    # The words between entities tell one place from a list: "left lung base", but "left base and right apex".
+    phrases = split_phrases([term for term in sentence.terms if term in named or term.kind in LIST_LINKS])
+    return complete([place for phrase in phrases for place in place_of(phrase.terms, loose)])
+
+
+def _fill_gaps(by_graph: list[Place], by_words: list[Place]) -> list[Place]:
+    """The graph's places, unless a missing edge has left it with less to say than the words."""
+    if len(by_graph) == 1 and any(_adds_to(place, by_graph[0]) for place in by_words):
+        return by_words
+    return by_graph or by_words
+
+
+def _adds_to(fuller: Place, place: Place) -> bool:
+    """Whether ``fuller`` has all the words of ``place`` and more, and does not change its side."""
+    whole, part = ({*each.sides, *each.zones, *each.sites} for each in (fuller, place))
+    return whole > part and place.sides in ((), fuller.sides)
+
+
+def _read_graph(record: Mapping[str, Any], text: str) -> Iterable[_Entity]:
+    annotation = record.get("labeler_1", record)
+    nodes = annotation.get("entities") if isinstance(annotation, Mapping) else None
+    if not isinstance(nodes, Mapping):
+        raise InputError("a RadGraph record must have 'entities', an object")
+    tokens = [match.span() for match in re.finditer(r"\S+", text)]
+    entities = {key: _read_entity(key, node, text, tokens) for key, node in nodes.items()}
+    for key, entity in entities.items():
+        relations = nodes[key].get("relations") or []
+        if not isinstance(relations, list):
+            raise InputError(f"entity {key}: 'relations' must be a list")
+        for relation in filter(None, relations):
+            if not isinstance(relation, list | tuple) or len(relation) != 2:
+                raise InputError(f"entity {key}: a relation must be a [type, target] pair")
+            if target := entities.get(str(relation[1])):
+                _connect(entity, relation[0], target)
+    return entities.values()
+
+
+def _read_entity(key: str, node: Any, text: str, tokens: list[tuple[int, int]]) -> _Entity:
+    if not isinstance(node, Mapping):
+        raise InputError(f"entity {key} must be an object")
+    label = _LABEL.fullmatch(str(node.get("label")).lower())
+    if not label or label["status"] not in _STATUSES:
+        raise InputError(f"entity {key}: {str(node.get('label'))[:60]!r} is not a RadGraph label")
+    first, last = node.get("start_ix"), node.get("end_ix")
+    if not (isinstance(first, int) and isinstance(last, int) and 0 <= first <= last < len(tokens)):
+        raise InputError(f"entity {key}: start_ix and end_ix must lie within the text's {len(tokens)} tokens")
+    start, end = tokens[first][0], tokens[last][1]
+    if end - start > MAX_SENTENCE_LENGTH or text[start:end].lower().split() != str(node.get("tokens")).lower().split():
+        raise InputError(f"entity {key}: its 'tokens' are not the text's words from start_ix to end_ix")
+    return _Entity(label["type"] == "anat", _STATUSES[label["status"]], start, end)
+
+
+def _connect(source: _Entity, relation: str, target: _Entity) -> None:
+    if relation == "modify":
+        source.heads.append(target)
+        target.modifiers.append(source)
+    elif relation == "located_at":
+        source.located_at.append(target)
+    elif relation == "suggestive_of":
+        target.suggested_by.append(source)
