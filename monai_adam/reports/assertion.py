@@ -88,9 +88,8 @@ def _subjects(phrases: list[Phrase], index: int) -> list[int]:
     while index > 0 and phrases[index].link != "stop":
         link, earlier = phrases[index].link, phrases[index - 1]
         listed = listed or link == "or" or (link == "and" and "verb" not in phrase.kinds)
-        finished = earlier.kinds & VERBS or earlier.closer
-        if link == "which" and searching:
-            finished = False
+        afterthought = searching and (link == "which" or phrase.closer in HEDGES)  # "the effusion is small, if any"
+        finished = (earlier.kinds & VERBS or earlier.closer) and not afterthought
         if finished or not (searching or (listed and link in LIST_LINKS)):
             break
         index -= 1

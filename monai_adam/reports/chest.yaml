@@ -105,6 +105,7 @@ sites:
     terms: [stomach, gastric, gastroesophageal]
   hardware:
     terms: [wire, wires, screw, screws, rod, rods]
+    within: chest wall
     regions: {other: []}
   other:
     terms: [neck, thyroid, abdomen, abdominal, (upper|lower) quadrant, liver, bowel, colon, bone, bones, bony, osseous, skeletal, joint, knee, suprapatellar, hip, femur, femoral, ankle, wrist, elbow]
@@ -134,6 +135,7 @@ shorthand:
   (large|increased|increase in) (the|) (heart size|cardiac size): enlarged heart
   large (heart|cardiac silhouette): enlarged heart
   (heart|cardiac) size (is|has|) (mildly|slightly|moderately|markedly|) increased: heart is enlarged
+  heart (size|) (mildly|moderately|markedly|) enlarged: heart is enlarged
   borderline (heart|cardiac): possibly enlarged heart
   (heart|heart size|cardiac size|cardiac silhouette) (is|remains|appears|) borderline: heart is possibly enlarged
 

@@ -7,7 +7,7 @@ sections:
   summary: [impression, impressions, conclusion, conclusions, opinion, summary, addendum, final impression]
   # Not read, to the end of the section.
   background:
-    - (clinical|patient|medical|past medical|) (history|hx)
+    - (clinical|patient|medical|past medical|) (history|hx|pmh)
     - (clinical|) (indication|indications)
     - clinical (information|info|details|data|question|notes|statement|diagnosis)
     - reason for (this|the|) (exam|examination|study|request|referral)
@@ -33,9 +33,9 @@ cues:
   deny:
     - (no|not|without|w/o|neither|lack of|absence of|negative for|neg for|free of|clear of|rather than)
     - (resolution|removal|clearing|clearance) of
-    - no longer
+    - (no longer|isn't|aren't|doesn't|don't)
   hedge:
-    - (probable|probably|prob|likely|presumed|presumably|borderline|apparent)
+    - (probable|probably|prob|likely|presumably|borderline|apparent)
     - (favor|favors|favoring|favour|favours|favouring|favored to|favoured to)
     - (is|are) (most|more|) (likely|probable) (due|related|secondary|attributable) to
   guess:
@@ -57,7 +57,7 @@ cues:
     - (sensitive|sensitivity|insensitive) (for|to|in)
     - (limits|limit|limiting|limited|precludes) (the|) (evaluation|assessment) of
     - (detection of|could obscure|may obscure|can obscure)
-    - (if|risk of|risk for|treatment for|treatment of|treated for)
+    - (if|if there is|if there are|if there remains|risk of|risk for|treatment for|treatment of|treated for)
   # These four speak of what precedes them, or else of what follows.
   denied:
     - (resolved|cleared|removed|absent|gone|none|negative|excluded|ruled out|removal|discontinued|disappeared)
@@ -65,7 +65,7 @@ cues:
   hedged:
     - (is|are|remains|seems|appears) (also|most|more|very|) (likely|probable)
     - (likely|probably) (also|) (present|remains|persists)
-    - (suspected|favored|favoured)
+    - (suspected|presumed|favored|favoured)
   guessed:
     - (not|cannot|can not|can't|could not) (be|) (entirely|completely|definitely|totally|fully|definitively|) (be|) (excluded|ruled out)
     - (difficult|hard|impossible) to (entirely|completely|) (exclude|rule out)
@@ -87,6 +87,9 @@ cues:
     - (improved|improving|decreased|decreasing|resolving|clearing|smaller|larger|worse|worsened|development|placement)
     - (not|partially|partly|nearly|almost|largely|mostly|incompletely) (yet|) (completely|entirely|fully|) (resolved|cleared)
     - not (significantly|substantially|appreciably|) (changed|improved)
+    - not previously (seen|present|visible|visualized|identified|evident|noted)
+    - not (definitely|clearly|well|) (seen|present|visible|visualized|identified|evident|apparent) (previously|before|earlier)
+    - not (definitely|clearly|well|) (seen|present|visible|visualized|identified|evident|apparent) (on|in) (the|) (prior|previous|earlier|comparison)
   # The same, unless an "or" follows.
   introduce: [a, an, the, new, increased, increasing, worsening]
   normal:

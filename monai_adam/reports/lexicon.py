@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from monai_adam.errors import InputError
@@ -52,7 +53,8 @@ class Lexicon:
         for first, word in enumerate(words):
             if word not in root or first < resume:
                 continue
-            node, position, meanings = root[word], first + 1, ()
+            node, position = root[word], first + 1
+            meanings: Iterable[tuple[str, str]] = ()
             while node:
                 if _MEANINGS in node:
                     meanings, resume = node[_MEANINGS], position

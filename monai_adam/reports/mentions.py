@@ -40,11 +40,11 @@ class MentionReader:
         for index, phrase in enumerate(phrases):
             for term in self.heads(phrase.mentions, places[index]):
                 mention = Mention(term, statuses[index], places[index])
-                if (previous or index + 1 < len(phrases)) and self._lacks_place(mention):
+                if previous or index + 1 < len(phrases):
                     link = _link_since_mention(phrases, index) if mentions else "means"
-                    lender = self._later_lender(term, phrases, places, index)
-                    if lender := lender or self._earlier_lender(mention, previous, link):
-                        mention = mention._replace(places=self.lend(lender) or mention.places)
+                    earlier = self._earlier_lender(mention, previous, link)
+                    later = None if earlier and link == "means" else self._later_lender(term, phrases, places, index)
+                    mention = self._borrow(mention, earlier, later)
                 mentions.append(mention)
             if phrase.mentions:
                 previous = mentions[-1]
@@ -57,14 +57,6 @@ class MentionReader:
         nouns = [term for term in terms if term.kind != "normal" and not self._entry(term).descriptive]
         sites = {site for place in places for site in place.sites}
         return [term for term in terms if not nouns or term in nouns or sites & self._entry(term).at.keys()]
-
-    def lend(self, lender: Mention) -> list[Place]:
-        """A mention's places as another may use them: "left pleural effusion" lends its side, not the pleura."""
-        usual = self._entry(lender.term).site
-        return [
-            place._replace(sites=tuple(site for site in place.sites if site != usual), loose=True)
-            for place in lender.places
-        ]
 
     def findings(self, mention: Mention, sentence: str) -> list[Finding]:
         """A finding for each region that the mention covers."""
@@ -80,13 +72,23 @@ class MentionReader:
     def _entry(self, term: Term) -> Observation:
         return self.vocabulary.file.observations.get(term.value, _UNLISTED)
 
-    def _lacks_place(self, mention: Mention) -> bool:
-        """Whether its words say no more of its place than its name does, as in "pleural effusion"."""
-        entry = self._entry(mention.term)
-        return not entry.diffuse and all(
-            not (place.sides or place.zones) and (place.sites == (entry.site,) or bool(place.loose and entry.site))
-            for place in mention.places
-        )
+    def _borrow(self, mention: Mention, earlier: Mention | None, later: Mention | None) -> Mention:
+        """Complete a mention's place from its neighbours."""
+        lender, entry = later or earlier, self._entry(mention.term)
+        if lender is None or entry.diffuse or any(place.sides or place.plural for place in mention.places):
+            return mention
+        if any(place.zones for place in mention.places):  # "left effusion and basal atelectasis" takes only the side
+            sides = {place.sides for place in earlier.places} if earlier else set()
+            side = sides.pop() if len(sides) == 1 else ()
+            return mention._replace(places=[place._replace(sides=side) for place in mention.places])
+        if any(place.sites != (entry.site,) and not (place.loose and entry.site) for place in mention.places):
+            return mention
+        usual = self._entry(lender.term).site  # "left pleural effusion" lends its side, and keeps the pleura
+        lent = [
+            place._replace(sites=tuple(site for site in place.sites if site != usual), loose=True)
+            for place in lender.places
+        ]
+        return mention._replace(places=lent or mention.places)
 
     def _may_share_place(self, borrower: Term, lender: Term, link: str) -> bool:
         entry, organ = self._entry(borrower), self.vocabulary.organ
@@ -109,7 +111,9 @@ class MentionReader:
 
     def _earlier_lender(self, mention: Mention, earlier: Mention | None, link: str) -> Mention | None:
         """As in "left basal opacity may be atelectasis" and "right effusion with atelectasis"."""
-        if earlier is None or link == "stop" or (earlier.status == "absent") != (mention.status == "absent"):
+        if link == "stop" and mention.status != "uncertain":  # "..., but pneumonia is possible" is in the same place
+            return None
+        if earlier is None or (earlier.status == "absent") != (mention.status == "absent"):
             return None
         return earlier if self._may_share_place(mention.term, earlier.term, link) else None
 
@@ -131,7 +135,7 @@ class MentionReader:
             for site in self._sites(entry, place)
             for side in place.sides or (BOTH_SIDES if place.plural else [""])
             for zone in place.zones or [""]
-            for region in self.vocabulary.regions_at(site, side, zone)
+            for region in self.vocabulary.regions_at(site, side, zone)[: None if site in place.sites else 1]
         ]
         if cells:
             return cells
@@ -146,7 +150,7 @@ class MentionReader:
         containers = {file.sites[site].within for site in sites}
         sites = [site for site in sites if site not in containers]
         usual = entry.site or (file.default_site if place.sides and not entry.descriptive else None)
-        return sites or ([usual] if usual else [])
+        return sites or ([usual] if usual and (place.sides or place.zones or place.plural) else [])
 
 
 def _refers_back(phrase: Phrase) -> bool:

@@ -93,13 +93,17 @@ def _is_statement(phrase: Phrase) -> bool:
 
 def _lists_places(earlier: Phrase, phrase: Phrase) -> bool:
     """Whether a bare place runs on into the next phrase, as in "left and right effusions"."""
-    opens_with_place = bool(phrase.lead & PLACE_KINDS) and not phrase.openers and "affirm" not in phrase.lead
-    return phrase.link in LIST_LINKS and opens_with_place and not _is_statement(earlier)
+    first = next((term.kind for term in phrase.terms if term.kind not in ("introduce", "affirm", "ignore")), None)
+    if phrase.link not in LIST_LINKS or first not in PLACE_KINDS or _is_statement(earlier):
+        return False
+    return "affirm" not in phrase.lead or "site" not in earlier.kinds
 
 
 def _belongs_to_earlier(phrases: list[Phrase], index: int, owner: Phrase) -> bool:
     phrase = phrases[index]
     if phrase.link == "stop" or not HEDGES.issuperset(phrase.openers):
+        return False
+    if "deny" in owner.openers and "affirm" in phrase.kinds:  # "no effusion on the left, a small one on the right"
         return False
     if phrase.kinds & {"at", "near"} and not _is_statement(phrase):  # "a catheter with its tip in the SVC"
         return True

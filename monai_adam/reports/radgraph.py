@@ -100,7 +100,7 @@ class RadGraphReader:
             if not own and not counted and not entity.heads:  # a word outside the vocabulary
                 end = min(entity.end - sentence.start, len(sentence.text))
                 terms = [Term("observation", OTHER, entity.start - sentence.start, end)]
-            status = next((head.status for head in heads if head.status != "present"), "present")
+            status = next((head.status for head in heads if head.status != "present"), entity.status)
             for term in terms:
                 mentions[term] = Mention(term, status, _fill_gaps(places, by_words.get(term, [])))
         return mentions.values()

@@ -90,7 +90,9 @@ class SentenceSplitter:
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[Span, bool]]:
     """Each sentence of ``text[start:end]``, and whether a paragraph or a heading in capitals follows it."""
     punctuated = text.find(".", start, end) >= 0
-    cuts = [match.span() for match in _BOUNDARY.finditer(text, start, end) if _ends_sentence(match, punctuated)]
+    boundaries = [match for match in _BOUNDARY.finditer(text, start, end) if _ends_sentence(match, punctuated)]
+    # A question mark stays in its sentence, as a hedge.
+    cuts = [(match.start() + (match[0] == "?"), match.end()) for match in boundaries]
     spans = []
     for cut, resume in [*cuts, (end, end)]:
         while start < cut:

@@ -92,14 +92,14 @@ def _check_references(file: VocabularyFile) -> None:
 
 def _build_lexicon(file: VocabularyFile) -> Lexicon:
     lexicon = Lexicon()
-    meanings = {
-        **{("observation", name): entry.terms for name, entry in file.observations.items()},
-        **{("site", name): entry.terms for name, entry in file.sites.items()},
-        **{("side", name): terms for name, terms in file.sides.items()},
-        **{("zone", name): terms for name, terms in file.zones.items()},
-        **{(name, ""): terms for name, terms in file.cues.items()},
-    }
-    for (kind, value), patterns in meanings.items():
+    meanings = [
+        *(("observation", name, entry.terms) for name, entry in file.observations.items()),
+        *(("site", name, entry.terms) for name, entry in file.sites.items()),
+        *(("side", name, terms) for name, terms in file.sides.items()),
+        *(("zone", name, terms) for name, terms in file.zones.items()),
+        *((name, "", terms) for name, terms in file.cues.items()),
+    ]
+    for kind, value, patterns in meanings:
         for pattern in patterns:
             lexicon.add(pattern, kind, value)
     for pattern, terms in [(pattern, lexicon.scan(longhand)) for pattern, longhand in file.shorthand.items()]:
@@ -115,7 +115,8 @@ def _index_regions(file: VocabularyFile) -> dict[tuple[str, str, str], str]:
     index = {}
     for name, site in file.sites.items():
         sided = {f"{side} {name}": [side] for side in _OPPOSITE if site.sided}
-        for region, words in (sided | (site.regions or {name: []})).items():
+        regions: dict[str, list[str]] = site.regions or {name: []}
+        for region, words in (sided | regions).items():
             side = next((word for word in words if word in _OPPOSITE), "")
             zone = next((word for word in words if word in file.zones), "")
             index[name, side, zone] = region
