@@ -124,6 +124,9 @@ shorthand:
   lmz: left mid lung
   llz: left lower lung
   (midlung|midzone): mid lung
+  midlungs: mid lungs
+  midleft: mid left
+  midright: mid right
   cp angles: costophrenic angles
   (bibasilar|bibasal|bi basilar): both basal
   biapical: both apical

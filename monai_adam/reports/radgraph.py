@@ -1,10 +1,12 @@
 """Findings from RadGraph's entities and relations (Jain et al., 2021), version 1 or XL."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
+from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from monai_adam.errors import InputError
 from monai_adam.reports.findings import Finding, Status
 from monai_adam.reports.lexicon import Term
 from monai_adam.reports.mentions import Mention, MentionReader
-from monai_adam.reports.phrases import LIST_LINKS, MENTIONS, split_phrases
+from monai_adam.reports.phrases import LIST_LINKS, MENTIONS
 from monai_adam.reports.places import PLACE_KINDS, Place, complete, place_of
 from monai_adam.reports.sentences import MAX_SENTENCE_LENGTH, SentenceSplitter
 from monai_adam.reports.vocabulary import OTHER, Vocabulary, as_vocabulary
@@ -40,17 +42,18 @@ class _Entity:
     suggested_by: list["_Entity"] = field(default_factory=list)
 
 
-@dataclass(slots=True)
 class _Sentence:
-    """A sentence that begins at ``start`` of the report, with its known phrases."""
+    """A sentence that begins at ``start`` of the report: its known phrases, and those that each entity covers."""
 
-    text: str
-    start: int
-    terms: list[Term]
+    def __init__(self, text: str, start: int, terms: list[Term], entities: list[_Entity]) -> None:
+        self.text, self.start, self.terms = text, start, terms
+        starts, ends = [term.start + start for term in terms], [term.end + start for term in terms]
+        self.covered = {
+            entity: terms[bisect_right(ends, entity.start) : bisect_left(starts, entity.end)] for entity in entities
+        }
 
-    def terms_of(self, entities: Iterable[_Entity]) -> list[Term]:
-        spans = [(entity.start - self.start, entity.end - self.start) for entity in entities]
-        return [term for term in self.terms if any(term.start < end and start < term.end for start, end in spans)]
+    def terms_of(self, entities: list[_Entity], kinds: frozenset[str]) -> set[Term]:
+        return {term for entity in entities for term in self.covered.get(entity, ()) if term.kind in kinds}
 
 
 class RadGraphReader:
@@ -73,37 +76,45 @@ class RadGraphReader:
             raise InputError("a RadGraph record must be an object with 'text' and 'entities'")
         spans = list(self._split(text))
         starts = [start for start, _ in spans]
-        observations: dict[int, list[_Entity]] = {}
-        for entity in sorted(_read_graph(record, text), key=lambda entity: entity.start):
+        by_sentence: dict[int, list[_Entity]] = {}
+        for entity in sorted(_read_graph(record, text), key=attrgetter("start")):
             index = bisect_right(starts, entity.start) - 1
-            if not entity.anatomy and index >= 0 and entity.start < spans[index][1]:
-                observations.setdefault(index, []).append(entity)
+            if index >= 0 and entity.start < spans[index][1]:
+                by_sentence.setdefault(index, []).append(entity)
         findings: list[Finding] = []
-        for index, entities in observations.items():
+        for index, entities in by_sentence.items():
             words = text[slice(*spans[index])]
-            sentence = _Sentence(words, starts[index], self.vocabulary.lexicon.scan(words))
-            for mention in self._mentions(entities, sentence):
+            sentence = _Sentence(words, starts[index], self.vocabulary.lexicon.scan(words), entities)
+            for mention in self._mentions(sentence):
                 findings += self._reader.findings(mention, words)
         return findings
 
-    def _mentions(self, entities: list[_Entity], sentence: _Sentence) -> Iterable[Mention]:
+    def _mentions(self, sentence: _Sentence) -> list[Mention]:
         """A mention for each term that an observation entity covers."""
-        by_words = {mention.term: mention.places for mention in self._reader.mentions(sentence.terms)}
-        mentions: dict[Term, Mention] = {}
-        for entity in entities:
-            heads = _follow([entity], lambda node: [head for head in node.heads if not head.anatomy])
-            group = _follow([entity], _modifiers) + heads
-            places = _graph_places(group, sentence) or _graph_places(entity.suggested_by[:_MAX_CHAIN], sentence, True)
-            own, related = sentence.terms_of([entity]), sentence.terms_of(group)
-            counted = self._reader.heads([term for term in related if term.kind in MENTIONS], places)
-            terms = [term for term in own if term in counted]
-            if not own and not counted and not entity.heads:  # a word outside the vocabulary
+        by_graph: dict[Term, Mention] = {}
+        for entity, covered in sentence.covered.items():
+            if entity.anatomy:
+                continue
+            terms = [term for term in covered if term.kind in MENTIONS]
+            unknown = not covered and not entity.heads  # a head word outside the vocabulary
+            if not terms and not unknown:
+                continue
+            heads = _follow([entity], lambda node: [head for head in node.heads[:_MAX_CHAIN] if not head.anatomy])
+            group = _follow([entity], _modifiers) + heads[1:]
+            places = _graph_places(group, sentence) or _graph_places(entity.suggested_by, sentence, loose=True)
+            counted = self._reader.heads(list(sentence.terms_of(group, MENTIONS)), places)
+            if unknown and not counted:
                 end = min(entity.end - sentence.start, len(sentence.text))
-                terms = [Term("observation", OTHER, entity.start - sentence.start, end)]
+                terms = counted = [Term("observation", OTHER, entity.start - sentence.start, end)]
             status = next((head.status for head in heads if head.status != "present"), entity.status)
-            for term in terms:
-                mentions[term] = Mention(term, status, _fill_gaps(places, by_words.get(term, [])))
-        return mentions.values()
+            by_graph |= {term: Mention(term, status, places) for term in terms if term in counted}
+        if not by_graph or PLACE_KINDS.isdisjoint(term.kind for term in sentence.terms):
+            return list(by_graph.values())
+        by_words = {mention.term: mention.places for mention in self._reader.mentions(sentence.terms)}
+        return [
+            Mention(term, status, _fill_gaps(places, by_words.get(term, [])))
+            for term, status, places in by_graph.values()
+        ]
 
 
 def _modifiers(entity: _Entity) -> list[_Entity]:
@@ -114,8 +125,9 @@ def _follow(entities: list[_Entity], edges: Callable[[_Entity], list[_Entity]]) 
     """These entities and those that ``edges`` leads to, nearest first."""
     reached = entities[:_MAX_CHAIN]
     for entity in reached:
-        reached += [node for node in dict.fromkeys(islice(edges(entity), _MAX_CHAIN)) if node not in reached]
-        del reached[_MAX_CHAIN:]
+        for node in edges(entity)[:_MAX_CHAIN]:
+            if node not in reached and len(reached) < _MAX_CHAIN:
+                reached.append(node)
     return reached
 
 
@@ -123,10 +135,13 @@ def _graph_places(group: list[_Entity], sentence: _Sentence, loose: bool = False
     """Where the edges put an observation: the anatomy that it leads to, with all that modifies that anatomy."""
     reached = _follow(group, lambda node: node.located_at[:_MAX_CHAIN] + node.heads[:_MAX_CHAIN])
     anatomy = _follow([node for node in reached if node.anatomy], _modifiers)
-    named = {term for term in sentence.terms_of(group + anatomy) if term.kind in PLACE_KINDS}
+    named = sentence.terms_of(group + anatomy, PLACE_KINDS)
+    if not named:
+        return []
     # The words between entities tell one place from a list: "left lung base", but "left base and right apex".
-    phrases = split_phrases([term for term in sentence.terms if term in named or term.kind in LIST_LINKS])
-    return complete([place for phrase in phrases for place in place_of(phrase.terms, loose)])
+    terms = [term for term in sentence.terms if term in named or term.kind in LIST_LINKS]
+    runs = groupby(terms, lambda term: term.kind in LIST_LINKS)
+    return complete([place for is_link, run in runs if not is_link for place in place_of(list(run), loose)])
 
 
 def _fill_gaps(by_graph: list[Place], by_words: list[Place]) -> list[Place]:
@@ -164,8 +179,8 @@ def _read_graph(record: Mapping[str, Any], text: str) -> Iterable[_Entity]:
 def _read_entity(key: str, node: Any, text: str, tokens: list[tuple[int, int]]) -> _Entity:
     if not isinstance(node, Mapping):
         raise InputError(f"entity {key} must be an object")
-    label = _LABEL.fullmatch(str(node.get("label")).lower())
-    if not label or label["status"] not in _STATUSES:
+    label = _read_label(str(node.get("label")))
+    if not label:
         raise InputError(f"entity {key}: {str(node.get('label'))[:60]!r} is not a RadGraph label")
     first, last = node.get("start_ix"), node.get("end_ix")
     if not (isinstance(first, int) and isinstance(last, int) and 0 <= first <= last < len(tokens)):
@@ -173,7 +188,14 @@ def _read_entity(key: str, node: Any, text: str, tokens: list[tuple[int, int]]) 
     start, end = tokens[first][0], tokens[last][1]
     if end - start > MAX_SENTENCE_LENGTH or text[start:end].lower().split() != str(node.get("tokens")).lower().split():
         raise InputError(f"entity {key}: its 'tokens' are not the text's words from start_ix to end_ix")
-    return _Entity(label["type"] == "anat", _STATUSES[label["status"]], start, end)
+    return _Entity(*label, start, end)
+
+
+@lru_cache(maxsize=64)
+def _read_label(label: str) -> tuple[bool, Status] | None:
+    """Whether a label is of anatomy, and its status."""
+    match = _LABEL.fullmatch(label.lower())
+    return (match["type"] == "anat", _STATUSES[match["status"]]) if match and match["status"] in _STATUSES else None
 
 
 def _connect(source: _Entity, relation: str, target: _Entity) -> None:
