@@ -184,7 +184,7 @@ def _read_entity(key: str, node: Any, text: str, tokens: list[tuple[int, int]]) 
         raise InputError(f"entity {key}: {str(node.get('label'))[:60]!r} is not a RadGraph label")
     first, last = node.get("start_ix"), node.get("end_ix")
     if not (isinstance(first, int) and isinstance(last, int) and 0 <= first <= last < len(tokens)):
-        raise InputError(f"entity {key}: start_ix and end_ix must lie within the text's {len(tokens)} tokens")
+        raise InputError(f"entity {key}: start_ix and end_ix must be integers within the text's {len(tokens)} tokens")
     start, end = tokens[first][0], tokens[last][1]
     if end - start > MAX_SENTENCE_LENGTH or text[start:end].lower().split() != str(node.get("tokens")).lower().split():
         raise InputError(f"entity {key}: its 'tokens' are not the text's words from start_ix to end_ix")
