@@ -20,7 +20,7 @@ def embed(backbone, path, points=None):
     image = LoadImage2D(backbone.in_channels)(path).as_tensor()
     ticks = np.arange(STRIDE, SIDE, STRIDE) / SIDE
     centers = np.array([(x, y) for y in ticks for x in ticks]) if points is None else points / image.shape[:0:-1]
-    padded = F.pad(F.interpolate(image[None], SIDE, mode="area")[0], [PATCH // 2] * 4)
+    padded = F.pad(F.interpolate(image[None], SIDE, mode="area")[0], [PATCH // 2] * 4, mode="replicate")
     patches = [padded[:, y : y + PATCH, x : x + PATCH] for x, y in (centers * SIDE).round().astype(int)]
     return F.normalize(backbone(torch.stack(patches))), centers
 

@@ -17,11 +17,10 @@ PRETRAINING_EPOCHS = 4
 
 @dataclass(frozen=True)
 class Stage:
-    """One part of the demo's page: what was run, in which ``folder``, and the ``page`` that it wrote."""
+    """One part of the demo's page: the ``command`` that was run, and the ``page`` that it wrote."""
 
     title: str
     summary: str
-    folder: str
     command: str
     page: str
 
@@ -43,9 +42,19 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"{folder} holds other files; give the demo a new folder")
     print(f"Drawing {arguments.images} synthetic chest X-rays in {folder / 'phantoms'}", flush=True)
     write_phantoms(folder / "phantoms", arguments.images)
-    stages = [pretrain(folder, arguments.images, arguments.steps)]
+    stages = [read_reports(folder), pretrain(folder, arguments.images, arguments.steps)]
     write_demo_page(folder / "index.html", [draw_phantom(seed) for seed in range(4)], stages)
     print(f"\nOpen {folder / 'index.html'}")
+
+
+def read_reports(folder: Path) -> Stage:
+    words = ["reports", "phantoms/reports.csv", "--output", "reports/findings.csv", "--html", "reports/audit.html"]
+    command = run_command(folder, "monai-adam", "monai_adam.cli", words)
+    summary = (
+        "The phantoms' reports became findings, each with its region and status, in reports/findings.csv. "
+        "The audit page highlights every mention in its sentence."
+    )
+    return Stage("Labels from reports", summary, command, "reports/audit.html")
 
 
 def pretrain(folder: Path, images: int, steps: int) -> Stage:
@@ -64,16 +73,21 @@ def pretrain(folder: Path, images: int, steps: int) -> Stage:
         f"a loss of {metrics['loss']:.2f}, with embeddings of effective rank {metrics['effective_rank']:.0f}. "
         "The backbone is in pretraining/model.pt."
     )
-    return Stage("Adam-v2 pretraining", summary, "adam_pretraining", command, "pretraining/report.html")
+    return Stage("Adam-v2 pretraining", summary, command, "pretraining/report.html")
 
 
 def run_bundle(folder: Path, name: str, **settings: object) -> str:
     """Copy a bundle out and train it with its ``cpu`` preset, as a user would. Returns the command."""
     copy_bundle(name, folder / name)
-    words = ["-m", "monai.bundle", "run", "training", "--config_file", CPU_CONFIG]
+    words = ["run", "training", "--config_file", CPU_CONFIG]
     words += [word for setting, value in settings.items() for word in (f"--{setting}", str(value))]
-    command = shlex.join(["python", *words])
+    return f"cd {name}\n" + run_command(folder / name, "python -m monai.bundle", "monai.bundle", words)
+
+
+def run_command(folder: Path, program: str, module: str, words: list[str]) -> str:
+    """Run ``module`` in ``folder``. Returns the command as a user would type it, starting with ``program``."""
+    command = f"{program} {shlex.join(words)}"
     print(f"\n$ {command}", flush=True)
-    if subprocess.run([sys.executable, *words], cwd=folder / name).returncode:
-        raise InputError(f"{name} stopped, for the reason above")
+    if subprocess.run([sys.executable, "-m", module, *words], cwd=folder).returncode:
+        raise InputError("the demo stopped, for the reason above")
     return command

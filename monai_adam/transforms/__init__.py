@@ -5,6 +5,7 @@ from monai_adam.transforms.curriculum import CropScaleCurriculum, CropScaleCurri
 from monai_adam.transforms.load import LoadImage2D, LoadImage2Dd
 from monai_adam.transforms.parts import SplitParts, SplitPartsd
 from monai_adam.transforms.pyramid import Pyramid
+from monai_adam.transforms.reports import ReportToMatrix, ReportToMatrixd
 from monai_adam.transforms.view_plans import Augmentation
 from monai_adam.transforms.views import RandPartWholeViews, RandPartWholeViewsd
 
@@ -19,6 +20,8 @@ __all__ = [
     "RandAnchorCropd",
     "RandPartWholeViews",
     "RandPartWholeViewsd",
+    "ReportToMatrix",
+    "ReportToMatrixd",
     "SplitParts",
     "SplitPartsd",
 ]
