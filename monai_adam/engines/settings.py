@@ -84,6 +84,7 @@ class PretrainingSettings(Settings):
     view_size: Annotated[int, Field(ge=8, le=2048)]
     local_size: Annotated[int, Field(ge=8, le=2048)]
     part_scale: Annotated[float, Field(ge=0.25, le=1)]
+    max_blur: NonNegativeFloat
 
     backbone: str
     init_weights: str

@@ -15,6 +15,7 @@ cache_gb: 50               # images past this budget are decoded on the fly
 view_size: 224
 local_size: 96
 part_scale: 1.0            # the parts' side as a share of view_size
+max_blur: 2.0              # the largest sigma of the random blur
 
 # Network and losses
 backbone: resnet50         # a timm name
@@ -67,6 +68,7 @@ settings:
   view_size: "@view_size"
   local_size: "@local_size"
   part_scale: "@part_scale"
+  max_blur: "@max_blur"
   backbone: "@backbone"
   init_weights: "@init_weights"
   num_prototypes: "@num_prototypes"
@@ -172,6 +174,7 @@ views:
   channels: $@images.channels
   augmentation:
     _target_: monai_adam.transforms.Augmentation
+    max_blur: $@settings.max_blur
 
 schedule:
   _target_: monai_adam.schedules.PretrainingSchedule

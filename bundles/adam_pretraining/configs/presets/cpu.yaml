@@ -3,6 +3,8 @@ backbone: resnet18
 max_side: 512
 view_size: 64
 local_size: 32
+part_scale: 0.5
+max_blur: 0.7              # the paper's, scaled with the views
 num_prototypes: 2048
 hidden_size: 1024
 head_batch_norm: true
@@ -14,5 +16,6 @@ batch_size: 32
 micro_batch_size: 32
 learning_rate: 4.0e-3      # 5e-4 at this batch size
 warmup_epochs: 1
-teacher_momentum: [0.98, 1.0]
+weight_decay: 0.04
+teacher_momentum: 0.98
 freeze_last_layer_epochs: 0.5
