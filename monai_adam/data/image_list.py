@@ -32,7 +32,7 @@ class ImageList:
 
     def __getitem__(self, index: int) -> str:
         """The full path."""
-        return f"{self.root}{os.sep}{name}" if not Path(name := self.name(index)).is_absolute() else name
+        return str(self.root / self.name(index))
 
     def __iter__(self) -> Iterator[str]:
         return map(self.__getitem__, range(len(self)))

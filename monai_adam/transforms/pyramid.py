@@ -75,6 +75,7 @@ class Pyramid:
                     f"expected intensities in 0..1, not {pixels.min():g}..{pixels.max():g}: "
                     "load with LoadImage2D, or put ScaleIntensity first"
                 )
+            pixels = pixels.clip(0, 1)
         return cls.from_pixels(pixels[0] if len(pixels) == 1 else pixels.transpose(1, 2, 0))
 
     @property
@@ -90,7 +91,7 @@ class Pyramid:
         return Pyramid(self.levels, self.rows[rows], self.columns[columns])
 
     def sample(self, region: Region, size: int) -> np.ndarray:
-        """A region of the window, anti-aliased, as (size, size[, RGB]) in the levels' type.
+        """A region of the window, anti-aliased, as (size, size[, RGB]) in 0..``white``.
 
         The region is stretched to a square and then turned counter-clockwise. Its corners then show what lies around
         it, and black beyond the image.
@@ -109,7 +110,7 @@ class Pyramid:
             reach = middle * (abs(cos) + abs(sin)) + 3
             left, top = max(int(x - reach * step_x - 1), 0), max(int(y - reach * step_y - 1), 0)
             pixels = pixels[top : int(y + reach * step_y + 2), left : int(x + reach * step_x + 2)]
-            pixels = cv2.sepFilter2D(pixels, -1, _gaussian(sigma_x), _gaussian(sigma_y))
+            pixels = cv2.sepFilter2D(pixels, cv2.CV_32F, _gaussian(sigma_x), _gaussian(sigma_y))
             x, y = x - left, y - top
 
         to_source = np.array(
@@ -130,4 +131,4 @@ def _missing_smoothing(step: float, level: int) -> float:
 
 
 def _gaussian(sigma: float) -> np.ndarray:
-    return cv2.getGaussianKernel(2 * math.ceil(2 * sigma) + 1, sigma, cv2.CV_32F)
+    return cv2.getGaussianKernel(2 * round(2.2 * sigma) + 1, sigma, cv2.CV_32F)

@@ -1,5 +1,6 @@
 """The views of an anchor that the teacher and the student see."""
 
+import random
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -55,8 +56,7 @@ class RandPartWholeViews(Randomizable, Transform):
 
     def randomize(self, phase: str | None = None) -> None:
         """Draw :attr:`plan`: each view's region and appearance."""
-        draw = self.R.random_sample  # several times faster than R.uniform
-        planner = ViewPlanner(self.augmentation, lambda low, high: low + (high - low) * draw())
+        planner = ViewPlanner(self.augmentation, random.Random(self.R.random_sample()).uniform)  # quicker than NumPy
         self.plan = planner.joint() if Phase(phase or self.phase) == Phase.JOINT else planner.localizability()
 
     def __call__(self, img: NdarrayOrTensor | Pyramid, randomize: bool = True) -> dict[str, torch.Tensor]:

@@ -137,3 +137,11 @@ def test_twin_in_a_stock_monai_loader():
 def test_unscaled_intensities_are_refused_not_clipped():
     with pytest.raises(InputError, match=r"intensities in 0\.\.1"):
         RandPartWholeViews()(torch.rand(1, 32, 32) * 255)
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_views_of_pure_black_and_white_stay_in_range(channels):
+    image, transform = torch.zeros(channels, 64, 64), RandPartWholeViews(32, 16).set_random_state(0)
+    image[:, 20:] = 1
+    for _ in range(100):
+        assert all(0 <= views.min() <= views.max() <= 1 for views in transform(image).values())
