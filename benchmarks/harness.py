@@ -1,23 +1,55 @@
-"""What the pretraining benchmarks share: the real bundle, and fair timing on a machine that drifts."""
+"""What the benchmarks share: the real bundles, and fair timing on a machine that drifts."""
 
+import json
+import logging
 import multiprocessing
 import resource
 import statistics
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
+from ignite.engine import Events
 from monai.bundle import ConfigParser
 
 from monai_adam.cli.bundle import shipped_bundles
 
 
-def pretraining_bundle(presets, **settings):
-    """The bundle's parser, so that what is timed is what the command runs."""
-    configs = shipped_bundles()["adam_pretraining"] / "configs"
+def parse_bundle(name, presets=(), config="train", **settings):
+    """A bundle's parser, so that what is timed is what the command runs."""
+    configs = shipped_bundles()[name] / "configs"
     parser = ConfigParser()
-    parser.read_config([configs / "train.yaml", *(configs / f"presets/{name}.yaml" for name in presets)])
-    parser.update(settings)
+    parser.read_config([configs / f"{config}.yaml", *(configs / f"presets/{preset}.yaml" for preset in presets)])
+    parser.update({key: str(value) if isinstance(value, Path) else value for key, value in settings.items()})
     return parser
+
+
+def run_bundle(name, presets=(), config="train", **settings):
+    """Run a bundle to its end, and return its metrics.json."""
+    parser = parse_bundle(name, presets, config, **settings)
+    for stage in ("initialize", "run", "finalize"):
+        parser.get_parsed_content(stage)
+    return json.loads(parser.get_parsed_content("folder").metrics_file.read_text())
+
+
+def pause_every(trainer, steps):
+    """A job that takes ``steps`` more steps with a bundle's own engine and handlers."""
+    logging.getLogger("ignite").setLevel(logging.CRITICAL)  # it is never resumed after the last round
+    trainer.add_event_handler(Events.ITERATION_COMPLETED(every=steps * trainer.accumulation_steps), trainer.interrupt)
+
+    def job():
+        trainer.run()
+        return trainer.state.output["losses"]["loss"].item()  # waits for a GPU to finish
+
+    return job
+
+
+def markdown(table):
+    """A data frame as the docs show it."""
+    rows = [["", *table.columns], ["---"] * (1 + len(table.columns)), *table.itertuples()]
+    return "\n".join(
+        "| " + " | ".join(f"{c:.3f}" if isinstance(c, float) else str(c) for c in row) + " |" for row in rows
+    )
 
 
 def compare(sides, rounds):

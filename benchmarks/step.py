@@ -2,17 +2,15 @@
 
 import argparse
 import itertools
-import logging
 import os
 import statistics
 import tempfile
 from functools import partial
 
 import torch
-from ignite.engine import Events
 from torch.utils.data import DataLoader, RandomSampler
 
-from benchmarks.harness import compare, pretraining_bundle, speedup
+from benchmarks.harness import compare, parse_bundle, pause_every, speedup
 from benchmarks.plain_recipe import PlainTrainer, PlainViews
 from monai_adam.data import list_images
 from monai_adam.engines.runtime import DTYPES, choose_device, fastest_precision
@@ -36,8 +34,8 @@ def plain(arguments):
 
 def ours(arguments, presets, output_dir):
     """The bundle's own engine with all its handlers, paused after each round."""
-    logging.getLogger("ignite").setLevel(logging.CRITICAL)  # it is never resumed after the last round
-    parser = pretraining_bundle(
+    parser = parse_bundle(
+        "adam_pretraining",
         presets,
         dataset_dir=arguments.images,
         output_dir=output_dir,
@@ -54,14 +52,7 @@ def ours(arguments, presets, output_dir):
     trainer = parser.get_parsed_content("train::trainer")
     if not arguments.end_to_end:
         trainer.data_loader = itertools.repeat(next(iter(trainer.data_loader)))
-    iterations = arguments.steps * trainer.accumulation_steps
-    trainer.add_event_handler(Events.ITERATION_COMPLETED(every=iterations), trainer.interrupt)
-
-    def job():
-        trainer.run()
-        return trainer.state.output["losses"]["loss"].item()  # waits for a GPU to finish
-
-    return job
+    return pause_every(trainer, arguments.steps)
 
 
 def main():

@@ -10,7 +10,7 @@ import monai.transforms as M
 import torch
 from PIL import Image
 
-from benchmarks.harness import compare, pretraining_bundle, speedup
+from benchmarks.harness import compare, parse_bundle, speedup
 from benchmarks.plain_recipe import LOCAL_AREAS, PlainViews
 from monai_adam.data import list_images
 from monai_adam.data.sampler import Draw
@@ -73,7 +73,7 @@ def in_compose(paths, level):
 
 def in_bundle(folder, count, level, output_dir, cache_gb):
     stage = {"localizability_epochs": [], "joint_epochs": [0] * level + [1]}
-    parser = pretraining_bundle([], dataset_dir=folder, output_dir=output_dir, cache_gb=cache_gb, **stage)
+    parser = parse_bundle("adam_pretraining", [], dataset_dir=folder, output_dir=output_dir, cache_gb=cache_gb, **stage)
     dataset = parser.get_parsed_content("train::dataset")
     seeds = iter(range(10**9))
     return lambda: [len(dataset[Draw(index, (next(seeds),))]) for index in range(count)]

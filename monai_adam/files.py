@@ -1,12 +1,15 @@
-"""Writing a file so that it is either whole or untouched."""
+"""Writing files that are either whole or untouched."""
 
+import json
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 PARTIAL_SUFFIX = ".partial"
+OUTPUT_MARK = ".monai-adam"  # in each output folder; it holds the name of the last job there
 
 
 @contextmanager
@@ -28,3 +31,8 @@ def atomic_path(path: str | Path, durable: bool = True) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_json(path: str | Path, content: Any) -> None:
+    with atomic_path(path) as partial:
+        partial.write_text(json.dumps(content, indent=2) + "\n")

@@ -145,3 +145,35 @@ class PretrainingSchedule:
 
     def teacher_momentum_at(self, step: int) -> float:
         return self.at(step).teacher_momentum
+
+    def describe(self, step: int) -> str:
+        stage = self.at(step).stage
+        return f"{stage.phase} level {stage.level}"
+
+
+@dataclass(frozen=True)
+class TaskSchedule:
+    """The learning rate for a task with labels: a linear warm-up, then a cosine to 0.
+
+    With ``decay_epochs``, the rate is instead divided by 10 after each span of so many epochs.
+    """
+
+    epochs: int
+    steps_per_epoch: int
+    warmup_epochs: float = 0
+    decay_epochs: int | None = None
+
+    @property
+    def steps(self) -> int:
+        return self.epochs * self.steps_per_epoch
+
+    def at(self, step: int) -> float:
+        """The share of the peak rate at optimiser step ``step``, counted from 0."""
+        warmup = min(self.warmup_epochs * self.steps_per_epoch, MAX_WARMUP_SHARE * self.steps)
+        warmth = min(1, (step + 1) / max(warmup, 1))
+        if self.decay_epochs:
+            return warmth * 0.1 ** (step // self.steps_per_epoch // self.decay_epochs)
+        return warmth * cosine(1, 0, step / self.steps)
+
+    def describe(self, step: int) -> str:
+        return f"epoch {step // self.steps_per_epoch + 1}/{self.epochs}"

@@ -104,7 +104,7 @@ def crash_after(iteration, images, output, **settings):
 
     flow = workflow(images, output, **settings, **{"train::handlers::0::interval": 0})
     trainer = flow.parser.get_parsed_content("train::trainer")
-    trainer.add_event_handler(Events.ITERATION_COMPLETED(once=iteration), crash)
+    trainer.add_event_handler(Events.ITERATION_STARTED(once=iteration + 1), crash)
     with pytest.raises(Crash):
         trainer.run()
     flow.finalize()

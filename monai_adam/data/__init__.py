@@ -1,9 +1,30 @@
 """Finding, caching and serving images."""
 
+from monai_adam.data.atlas import read_atlas
 from monai_adam.data.cache import PyramidCache
+from monai_adam.data.cases import Cases
 from monai_adam.data.datalist import read_datalist
 from monai_adam.data.dataset import PyramidDataset
 from monai_adam.data.image_list import ImageList, list_images
+from monai_adam.data.listing import list_cases
+from monai_adam.data.prediction_dataset import PredictionDataset
+from monai_adam.data.report_targets import ReportTargets, choose_observations, choose_regions
+from monai_adam.data.reported import read_reported_cases
 from monai_adam.data.sampler import StepSampler
 
-__all__ = ["ImageList", "PyramidCache", "PyramidDataset", "StepSampler", "list_images", "read_datalist"]
+__all__ = [
+    "Cases",
+    "ImageList",
+    "PredictionDataset",
+    "PyramidCache",
+    "PyramidDataset",
+    "ReportTargets",
+    "StepSampler",
+    "choose_observations",
+    "choose_regions",
+    "list_cases",
+    "list_images",
+    "read_atlas",
+    "read_datalist",
+    "read_reported_cases",
+]

@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 from tqdm import tqdm
 
@@ -18,7 +17,7 @@ from monai_adam.data.image_list import ImageList
 from monai_adam.data.pyramid_file import file_size, map_pyramid, write_pyramid
 from monai_adam.errors import InputError
 from monai_adam.files import PARTIAL_SUFFIX, atomic_path
-from monai_adam.transforms.pixels import white_level, with_channels
+from monai_adam.transforms.pixels import shrink, white_level, with_channels
 from monai_adam.transforms.pyramid import Pyramid
 from monai_adam.transforms.readers import read_picture
 
@@ -69,12 +68,7 @@ class PyramidCache:
 
     def decode(self, path: str) -> Pyramid:
         pixels = read_picture(path).pixels
-        if self.trim_borders:
-            pixels = _trim(pixels)
-        if (zoom := self.max_side / max(pixels.shape[:2])) < 1:
-            size = [max(round(side * zoom), 1) for side in pixels.shape[1::-1]]
-            pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
-        return Pyramid.from_pixels(pixels)
+        return Pyramid.from_pixels(shrink(_trim(pixels) if self.trim_borders else pixels, self.max_side))
 
     def fill(self, images: ImageList, threads: int | None = None) -> Inventory:
         """Check every file that is new or changed, store those that fit, and drop the entries of all others."""

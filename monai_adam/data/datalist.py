@@ -5,46 +5,33 @@ from pathlib import Path
 
 import pandas as pd
 
-from monai_adam.errors import InputError
+from monai_adam.errors import InputError, reading
+from monai_adam.tables import read_table
 
 SPLITS = {
-    **dict.fromkeys(["", "train", "training"], "train"),
+    **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["val", "valid", "validate", "validation"], "val"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
-KNOWN_COLUMNS = ("image", "patient", "split", "label", "report")
+KNOWN_COLUMNS = ("image", "patient", "split", "label", "report", "report_id")
 
 
-def read_datalist(path: str | Path) -> pd.DataFrame:
-    """A table of text with at least ``image`` and ``split`` (train, val or test). A row with no split is ``train``."""
+def read_datalist(path: str | Path, blank_split: str = "train") -> pd.DataFrame:
+    """A table of text with at least ``image`` and ``split``: train, val, test, or ``blank_split`` where it is blank."""
     path = Path(path)
-    try:
-        table = _read_decathlon(path) if path.suffix.lower() == ".json" else _read_csv(path)
-    except OSError as error:
-        raise InputError(f"datalist {path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise InputError(f"datalist {path} is not UTF-8 text; save it as UTF-8") from error
-    except ValueError as error:
-        raise InputError(f"datalist {path}: {' '.join(str(error).split())}") from error
-
-    table = table.rename(columns=lambda name: name.strip().lower() if name.strip().lower() in KNOWN_COLUMNS else name)
+    with reading(f"datalist {path}"):
+        table = _read_decathlon(path) if path.suffix.lower() == ".json" else read_table(path)
+    table = table.rename(columns=lambda name: name.lower() if name.lower() in KNOWN_COLUMNS else name)
     if list(table.columns).count("image") != 1:
         raise InputError(f"datalist {path} needs one column named image; it has {', '.join(table.columns) or 'none'}")
     table = table.fillna("").astype(str).apply(lambda column: column.str.strip())
     table = table[table["image"] != ""]
     named = table["split"] if "split" in table else pd.Series("", table.index)
-    splits = named.str.lower().map(SPLITS)
+    splits = named.str.lower().map(SPLITS | {"": blank_split})
     if splits.isna().any():
         row = splits.isna().idxmax()
         raise InputError(f"datalist {path}: {table['image'][row]} has split {named[row]!r}, not train, val or test")
     return table.assign(image=table["image"].str.replace("\\", "/", regex=False), split=splits).reset_index(drop=True)
-
-
-def _read_csv(path: Path) -> pd.DataFrame:
-    with path.open(encoding="utf-8-sig") as file:
-        header = next((line for line in file if line.strip()), "")
-    separator = max(",;\t", key=header.count)
-    return pd.read_csv(path, sep=separator, dtype=str, keep_default_na=False, index_col=False, skipinitialspace=True)
 
 
 def _read_decathlon(path: Path) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The data set for pretraining: a cached pyramid goes in, finished views come out."""
+"""The data set for training: a cached pyramid goes in, finished views come out."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -13,7 +13,6 @@ from monai_adam.data.cache import PyramidCache
 from monai_adam.data.image_list import ImageList
 from monai_adam.data.sampler import Draw
 from monai_adam.errors import InputError
-from monai_adam.transforms import Pyramid
 
 MAX_STAND_INS = 100
 
@@ -30,11 +29,18 @@ class PyramidDataset(Dataset):
         cache: where their pixels come from.
         transform: starts with transforms that take a ``Pyramid``, and goes on with any.
         skipped_file: a text file to which unreadable files are added.
+        targets: gives the other entries of the transform's input, for a position in ``data``.
     """
 
     def __init__(
-        self, data: ImageList, cache: PyramidCache, transform: Callable, skipped_file: str | Path | None = None
+        self,
+        data: ImageList,
+        cache: PyramidCache,
+        transform: Callable,
+        skipped_file: str | Path | None = None,
+        targets: Callable[[int], dict[str, Any]] | None = None,
     ) -> None:
+        self.targets = targets
         self.data, self.cache, self.transform, self.skipped_file = data, cache, transform, skipped_file
         steps = transform.flatten().transforms if isinstance(transform, Compose) else [transform]
         self._randomized = [step for step in steps if isinstance(step, Randomizable)]
@@ -50,12 +56,13 @@ class PyramidDataset(Dataset):
             for step in self._randomized:
                 step.set_random_state(state=self._random)
             index = index.position
-        return self.transform({"image": self._load(index)})
+        return self.transform(self._load(index))
 
-    def _load(self, position: int) -> Pyramid:
+    def _load(self, position: int) -> dict[str, Any]:
         for _ in range(MAX_STAND_INS):
             try:
-                return self.cache.load(self.data[position])
+                image = self.cache.load(self.data[position])
+                return {"image": image, **(self.targets(position) if self.targets else {})}
             except InputError as error:
                 self._report(problem := str(error))
                 position = self._random.randint(len(self))

@@ -10,6 +10,7 @@ import numpy as np
 
 from monai_adam.data.datalist import read_datalist
 from monai_adam.errors import InputError
+from monai_adam.files import OUTPUT_MARK
 from monai_adam.transforms.readers import looks_like_image
 
 SAMPLED_BYTES = 2**20
@@ -42,6 +43,9 @@ class ImageList:
         index = range(len(self))[index]
         return os.fsdecode(self._names[self._bounds[index] : self._bounds[index + 1]])
 
+    def names(self) -> Iterator[str]:
+        return map(self.name, range(len(self)))
+
     def select(self, indices: Iterable[int]) -> "ImageList":
         return ImageList(self.root, map(self.name, indices))
 
@@ -57,10 +61,7 @@ class ImageList:
 
 def list_images(dataset_dir: str | Path, datalist: str | Path | None = None, split: str = "train") -> ImageList:
     """The images of one ``split`` of ``datalist``, or else all those under ``dataset_dir``, in a repeatable order."""
-    root = Path(dataset_dir).absolute()
-    if not root.is_dir():
-        problem = "is a file, where a folder of 2D images is needed" if root.exists() else "does not exist"
-        raise InputError(f"dataset_dir {root} {problem}")
+    root = check_dataset_dir(dataset_dir)
     if datalist is None:
         names = sorted(_walk(root))
         if not names:
@@ -73,15 +74,23 @@ def list_images(dataset_dir: str | Path, datalist: str | Path | None = None, spl
     return ImageList(root, names)
 
 
+def check_dataset_dir(dataset_dir: str | Path) -> Path:
+    root = Path(dataset_dir).absolute()
+    if not root.is_dir():
+        problem = "is a file, where a folder of 2D images is needed" if root.exists() else "does not exist"
+        raise InputError(f"dataset_dir {root} {problem}")
+    return root
+
+
 def _walk(root: Path) -> Iterator[str]:
-    """Relative paths of images. Hidden files are passed over, and linked folders are entered once."""
+    """Relative paths of images. Hidden files and our own outputs are passed over; linked folders are entered once."""
 
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename}: {error.strerror}")
 
     seen = set()
     for folder, subfolders, files in os.walk(root, onerror=refuse, followlinks=True):
-        if (real := os.path.realpath(folder)) in seen:
+        if (real := os.path.realpath(folder)) in seen or (seen and OUTPUT_MARK in files):
             subfolders.clear()
             continue
         seen.add(real)

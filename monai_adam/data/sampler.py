@@ -30,6 +30,7 @@ class StepSampler(Sampler[list[Draw]]):
         batch_size: images in one optimiser step, over all processes.
         micro_batch_size: the most images that a process takes at once; its whole share by default.
         steps_per_epoch: by default, one pass over the images. Passes follow one another whatever an epoch is.
+        repeat: allow fewer images than a batch, which then holds each of them several times, differently augmented.
     """
 
     def __init__(
@@ -41,7 +42,10 @@ class StepSampler(Sampler[list[Draw]]):
         seed: int = 0,
         rank: int = 0,
         world_size: int = 1,
+        repeat: bool = False,
     ) -> None:
+        self.distinct_images = num_images
+        num_images *= math.ceil(batch_size / num_images) if repeat and num_images else 1
         check_enough_images(num_images, batch_size)
         most_passes = batch_size // (SMALLEST_PASS * world_size)
         if not most_passes:
@@ -74,7 +78,7 @@ class StepSampler(Sampler[list[Draw]]):
             for piece in np.array_split(positions, self.accumulation_steps * self.world_size)[
                 self.rank :: self.world_size
             ]:
-                yield [Draw(position, (self.seed, step, position)) for position in piece.tolist()]
+                yield [Draw(slot % self.distinct_images, (self.seed, step, slot)) for slot in piece.tolist()]
         self.step = end
 
 

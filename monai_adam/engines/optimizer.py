@@ -6,15 +6,30 @@ import torch
 import torch.distributed as dist
 from torch import nn
 
+from monai_adam.networks import Backbone
 
-def create_optimizer(network: nn.Module) -> torch.optim.AdamW:
-    """Fused AdamW. The group marked ``decays`` takes weight decay; biases and norms are in the other."""
-    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
+SGD_MOMENTUM = 0.9
+
+
+def create_optimizer(
+    network: nn.Module, name: str = "adamw", weight_decay: float = 0.01, beta2: float = 0.999
+) -> torch.optim.Optimizer:
+    """Fused ``adamw``, or ``sgd`` with momentum. A schedule sets the learning rates.
+
+    A group marked ``decays`` takes weight decay; AdamW spares biases and norms. One marked ``encoder`` is a backbone's.
+    """
+    encoders = {id(each) for part in network.modules() if isinstance(part, Backbone) for each in part.parameters()}
+    members: dict[tuple[bool, bool], list[nn.Parameter]] = {}
+    for parameter in network.parameters():
+        if parameter.requires_grad:
+            members.setdefault((parameter.ndim > 1 or name == "sgd", id(parameter) in encoders), []).append(parameter)
     groups = [
-        {"params": [parameter for parameter in trained if parameter.ndim > 1], "decays": True},
-        {"params": [parameter for parameter in trained if parameter.ndim <= 1], "decays": False, "weight_decay": 0.0},
+        {"params": parameters, "decays": decays, "encoder": encoder, "weight_decay": weight_decay * decays}
+        for (decays, encoder), parameters in members.items()
     ]
-    return torch.optim.AdamW(groups, fused=True)
+    if name == "sgd":
+        return torch.optim.SGD(groups, momentum=SGD_MOMENTUM, fused=True)
+    return torch.optim.AdamW(groups, betas=(0.9, beta2), fused=True)
 
 
 def sum_gradients(parameters: Iterable[nn.Parameter]) -> None:

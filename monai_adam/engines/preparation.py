@@ -19,9 +19,10 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class PreparedImages:
-    """The readable files, and the channels to train with."""
+    """The readable files, their positions in the list that was given, and the channels to train with."""
 
     files: ImageList
+    positions: np.ndarray
     channels: int
 
 
@@ -35,9 +36,8 @@ def prepare_images(
     runtime.wait_for_all()
     readable = np.flatnonzero(inventory.channels)
     mostly_color = np.count_nonzero(inventory.channels == 3) >= len(readable) / 2
-    return PreparedImages(
-        files.select(readable) if inventory.problems else files, channels or 1 + 2 * int(mostly_color)
-    )
+    kept = files.select(readable) if inventory.problems else files
+    return PreparedImages(kept, readable, channels or 1 + 2 * int(mostly_color))
 
 
 def _take_inventory(files: ImageList, cache: PyramidCache, folder: RunFolder, threads: int) -> Inventory:

@@ -1,12 +1,11 @@
-"""The output folder: whose run it holds, and the file that resumes it."""
+"""A training's output folder: whose run it holds, and the file that resumes it."""
 
 import logging
 from functools import cached_property
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from monai_adam.data import ImageList
+from monai_adam.engines.output_folder import OutputFolder
 from monai_adam.engines.runtime import Runtime
 from monai_adam.engines.settings import Settings
 from monai_adam.errors import InputError
@@ -19,26 +18,23 @@ SAMPLED_FILES = 16
 logger = logging.getLogger(__name__)
 
 
-class RunFolder:
-    """Guards ``output_dir``, so that a run resumes its own work and never overwrites another's."""
+class RunFolder(OutputFolder):
+    """Guards a training's ``output_dir``, so that a run resumes its own work and never overwrites another's.
 
-    def __init__(self, settings: Settings, files: ImageList, runtime: Runtime) -> None:
-        self.path, self.runtime = settings.output_dir, runtime
+    Args:
+        files: the images.
+        labels: a fingerprint of their labels and splits, if they have any.
+    """
+
+    def __init__(self, settings: Settings, runtime: Runtime, files: ImageList, labels: str | None = None) -> None:
+        super().__init__(settings, runtime)
         self.resume_file, self.model_file = self.path / "resume.pt", self.path / "model.pt"
-        self.skipped_file = self.path / "skipped.txt"
         self._identity = {
             "recipe": settings.recipe(),
             "source": [str(settings.dataset_dir), files.digest() if settings.datalist else None],
             "files": files.digest(SAMPLED_FILES),
+            "labels": labels,
         }
-        self._lock = FileLock(self.path / ".lock", timeout=0, is_singleton=True)
-
-    def claim(self) -> None:
-        """Take the folder until :meth:`release`. Refuses if another run is using it, or has left its work there."""
-        self.runtime.share(self._claim)
-
-    def release(self) -> None:
-        self._lock.release(force=True)
 
     @cached_property
     def resolved(self) -> dict[str, Any]:
@@ -55,18 +51,12 @@ class RunFolder:
     def _read(self) -> dict[str, Any]:
         return RESUME_FORMAT.load(self.resume_file) if self.resume_file.exists() else {}
 
-    def _claim(self) -> None:
-        try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire()
-        except Timeout:
-            raise InputError(f"another run is writing to output_dir {self.path}") from None
-        except OSError as error:
-            raise InputError(f"output_dir {self.path}: {error.strerror}") from error
+    def _check(self) -> None:
         if saved := self._read():
             self._check_same_run(saved)
         elif self.model_file.exists():
             raise InputError(f"output_dir {self.path} holds a model.pt but no resume.pt; choose another output_dir")
+        super()._check()
         for leftover in self.path.glob(f".*.pt.*{PARTIAL_SUFFIX}"):
             leftover.unlink()
 
@@ -80,6 +70,8 @@ class RunFolder:
         same_files = saved["files"] == self._identity["files"]
         if not same_files and saved["source"] != self._identity["source"]:
             differences.append(f"it trained on other images, from {saved['source'][0]}")
+        elif saved["labels"] != self._identity["labels"]:
+            differences.append("its list of images, their labels or their splits differed")
         if differences:
             raise InputError(
                 f"output_dir {self.path} holds a different run ({'; '.join(differences)}); choose another output_dir"

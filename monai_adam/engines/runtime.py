@@ -68,6 +68,21 @@ class Runtime:
             network = convert_sync_batchnorm(network).train(network.training)
         return network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32)
+
+    def to_device(self, batch: dict[str, Any]) -> dict[str, Any]:
+        return {
+            key: value.to(self.device, non_blocking=True) if isinstance(value, torch.Tensor) else value
+            for key, value in batch.items()
+        }
+
+    def share_buffers(self, network: nn.Module) -> None:
+        """Give every process the main one's batch norm statistics, which CPU processes track each for themselves."""
+        if self.world_size > 1:
+            for buffer in network.buffers():
+                dist.broadcast(buffer, 0)
+
     def share(self, work: Callable[[], T]) -> T:
         """Do ``work`` in the main process, and give every process its result or its ``InputError``."""
         if self.world_size == 1:
@@ -91,6 +106,15 @@ class Runtime:
         if self.world_size > 1:
             self.wait_for_all()
             dist.destroy_process_group()
+
+
+def gather(items: list[T]) -> list[T]:
+    """Every process's ``items``, in the order of their ranks."""
+    if not dist.is_initialized():
+        return items
+    each: list[Any] = [None] * dist.get_world_size()
+    dist.all_gather_object(each, items)
+    return [item for items in each for item in items]
 
 
 def choose_device(name: str, local_rank: int | None = None) -> torch.device:

@@ -1,19 +1,32 @@
-"""Ignite handlers. The teacher's EMA and the curriculum also work on a stock MONAI trainer."""
+"""Ignite handlers. The teacher's EMA, the curriculum and PU relabelling also work on a stock MONAI trainer."""
 
+from monai_adam.handlers.best_model import BestModelHandler
 from monai_adam.handlers.checkpoint import CheckpointHandler
 from monai_adam.handlers.curriculum import CurriculumHandler
+from monai_adam.handlers.localization import LocalizationOutput
+from monai_adam.handlers.localization_scoring import LocalizationScoring
 from monai_adam.handlers.monitor import LearningMonitor
 from monai_adam.handlers.progress import ProgressHandler
+from monai_adam.handlers.relabel import PURelabelHandler
 from monai_adam.handlers.report import ReportHandler
-from monai_adam.handlers.schedule import ScheduleHandler
+from monai_adam.handlers.results import RankingHandler
+from monai_adam.handlers.schedule import RateHandler, ScheduleHandler
 from monai_adam.handlers.teacher import TeacherEMAHandler
+from monai_adam.handlers.training_log import TrainingLog
 
 __all__ = [
+    "BestModelHandler",
     "CheckpointHandler",
     "CurriculumHandler",
     "LearningMonitor",
+    "LocalizationOutput",
+    "LocalizationScoring",
+    "PURelabelHandler",
     "ProgressHandler",
+    "RankingHandler",
+    "RateHandler",
     "ReportHandler",
     "ScheduleHandler",
     "TeacherEMAHandler",
+    "TrainingLog",
 ]

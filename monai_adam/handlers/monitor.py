@@ -54,6 +54,12 @@ class LearningMonitor:
             engine.add_event_handler(IterationEvents.MODEL_COMPLETED, self._record_if_due)
             engine.add_event_handler(Events.COMPLETED, lambda: self._writer.close())
 
+    def state_dict(self) -> list[dict[str, float]]:
+        return self.history
+
+    def load_state_dict(self, history: list[dict[str, float]]) -> None:
+        self.history = history
+
     @property
     def collapse_warning(self) -> str | None:
         """What to tell the user, if each of the latest records shows a collapse."""

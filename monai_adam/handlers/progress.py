@@ -8,9 +8,9 @@ from ignite.engine import Events
 from monai.engines import IterationEvents
 from tqdm import tqdm
 
-from monai_adam.engines import AdamV2Trainer
+from monai_adam.engines import StepTrainer
 from monai_adam.keys import LossKeys
-from monai_adam.schedules import PretrainingSchedule
+from monai_adam.schedules import PretrainingSchedule, TaskSchedule
 
 RECENT_STEPS = 50
 BAR = "{desc} {percentage:3.0f}%|{bar}| step {n}/{total}, {remaining} left{postfix}"
@@ -23,12 +23,12 @@ class ProgressHandler:
     metrics. In a log file the bar is written every 30 seconds.
     """
 
-    def __init__(self, schedule: PretrainingSchedule) -> None:
+    def __init__(self, schedule: PretrainingSchedule | TaskSchedule) -> None:
         self.schedule = schedule
         self._asked = self._waited = 0.0
         self._marks: deque[tuple[float, float]] = deque(maxlen=RECENT_STEPS + 1)  # the clock, and the wait until then
 
-    def attach(self, engine: AdamV2Trainer) -> None:
+    def attach(self, engine: StepTrainer) -> None:
         if engine.runtime.is_main:
             engine.add_event_handler(Events.STARTED, self._open)
             engine.add_event_handler(Events.GET_BATCH_STARTED, self._start_waiting)
@@ -36,7 +36,7 @@ class ProgressHandler:
             engine.add_event_handler(IterationEvents.MODEL_COMPLETED, self._advance)
             engine.add_event_handler(Events.COMPLETED, lambda: self._bar.close())
 
-    def _open(self, engine: AdamV2Trainer) -> None:
+    def _open(self, engine: StepTrainer) -> None:
         self._bar = tqdm(
             total=self.schedule.steps,
             initial=engine.steps_done,
@@ -54,14 +54,14 @@ class ProgressHandler:
     def _stop_waiting(self) -> None:
         self._waited += time.perf_counter() - self._asked
 
-    def _advance(self, engine: AdamV2Trainer) -> None:
+    def _advance(self, engine: StepTrainer) -> None:
         self._marks.append((time.perf_counter(), self._waited))
         seconds, waited = (last - first for first, last in zip(self._marks[0], self._marks[-1], strict=True))
         rate = (len(self._marks) - 1) * engine.batch_size / seconds
         engine.state.metrics.update(images_per_second=rate, data_wait_share=waited / seconds)
 
-        stage, loss = self.schedule.at(engine.step).stage, engine.state.metrics.get(LossKeys.TOTAL)
+        loss = engine.state.metrics.get(LossKeys.TOTAL)
         figures = f"{rate:.1f} images/s, data wait {waited / seconds:.0%}" + (f", loss {loss:.2f}" if loss else "")
-        self._bar.set_description_str(f"{stage.phase} level {stage.level}", refresh=False)
+        self._bar.set_description_str(self.schedule.describe(engine.step), refresh=False)
         self._bar.set_postfix_str(figures, refresh=False)
         self._bar.update()

@@ -1,17 +1,14 @@
 """The files that tell a person about a run."""
 
-import json
 import logging
 import time
-from typing import Any
 
 from ignite.engine import Events
 
 from monai_adam.data import PyramidDataset
 from monai_adam.data.sampler import Draw
 from monai_adam.engines import AdamV2Trainer, RunFolder
-from monai_adam.engines.settings import Settings
-from monai_adam.files import atomic_path
+from monai_adam.files import write_json
 from monai_adam.handlers.monitor import LearningMonitor
 from monai_adam.keys import ViewKeys
 from monai_adam.visualize.pretraining import write_pretraining_report
@@ -32,13 +29,12 @@ class ReportHandler:
     def __init__(
         self,
         folder: RunFolder,
-        settings: Settings,
         monitor: LearningMonitor,
         dataset: PyramidDataset,
         interval: float = 120,
     ) -> None:
         self.folder, self.monitor, self.dataset, self.interval = folder, monitor, dataset, interval
-        self.settings = settings.model_dump(mode="json")
+        self.settings: dict = {}
         self._due = 0.0
 
     def attach(self, engine: AdamV2Trainer) -> None:
@@ -49,31 +45,23 @@ class ReportHandler:
 
     def write(self) -> None:
         history, warning = self.monitor.history, self.monitor.collapse_warning
-        skipped_file = self.folder.skipped_file
-        skipped = sorted(set(skipped_file.read_text("utf-8").splitlines())) if skipped_file.exists() else []
+        skipped = self.folder.skipped()
         totals = {"total_steps": self.monitor.schedule.steps, "images": len(self.dataset), "skipped": len(skipped)}
         metrics = history[-1] | totals | {"collapsed": warning is not None}
-        self._write_json("metrics.json", metrics)
+        write_json(self.folder.metrics_file, metrics)
         candidates = (self.dataset[Draw(0, (seed,))] for seed in range(CANDIDATE_ANCHORS))
         views = max(candidates, key=lambda sample: float(sample[ViewKeys.LOCAL_CROPS].std(dim=(2, 3)).mean()))
-        write_pretraining_report(
-            self.folder.path / "report.html", metrics, history, views, self.settings, skipped, warning
-        )
+        write_pretraining_report(self.folder.report_file, metrics, history, views, self.settings, skipped, warning)
         self._due = time.monotonic() + self.interval
 
     def _start(self, engine: AdamV2Trainer) -> None:
-        runtime, schedule = engine.runtime, self.monitor.schedule
-        self.settings |= {
-            "device": str(runtime.device),
-            "precision": runtime.precision,
-            "num_workers": runtime.num_workers,
-            "processes": runtime.world_size,
-            "accumulation_steps": engine.accumulation_steps,
-            "in_channels": engine.network.student.backbone.in_channels,
-            "epochs": schedule.curriculum.epochs,
-            "steps_per_epoch": schedule.steps_per_epoch,
-        }
-        self._write_json("settings.json", self.settings)
+        schedule = self.monitor.schedule
+        self.settings = self.folder.write_settings(
+            accumulation_steps=engine.accumulation_steps,
+            in_channels=engine.network.student.backbone.in_channels,
+            epochs=schedule.curriculum.epochs,
+            steps_per_epoch=schedule.steps_per_epoch,
+        )
 
     def _write_if_due(self, engine: AdamV2Trainer) -> None:
         if time.monotonic() >= self._due and engine.state.epoch < engine.state.max_epochs:
@@ -81,8 +69,4 @@ class ReportHandler:
 
     def _finish(self) -> None:
         self.write()
-        logger.info("Model:  %s\nReport: %s", self.folder.model_file, self.folder.path / "report.html")
-
-    def _write_json(self, name: str, content: dict[str, Any]) -> None:
-        with atomic_path(self.folder.path / name) as partial:
-            partial.write_text(json.dumps(content, indent=2) + "\n")
+        logger.info("Model:  %s\nReport: %s", self.folder.model_file, self.folder.report_file)

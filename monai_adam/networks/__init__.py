@@ -1,15 +1,21 @@
 """Networks that take plain tensors in 0..1 and know no engine."""
 
 from monai_adam.networks.adam_v2 import AdamV2
+from monai_adam.networks.agxnet import AGXNet, AGXNetOutput
 from monai_adam.networks.backbone import Backbone, check_backbone, create_backbone, load_backbone, save_backbone
 from monai_adam.networks.heads import LocalizabilityHead
+from monai_adam.networks.trained_model import TrainedModel, load_model
 
 __all__ = [
+    "AGXNet",
+    "AGXNetOutput",
     "AdamV2",
     "Backbone",
     "LocalizabilityHead",
+    "TrainedModel",
     "check_backbone",
     "create_backbone",
     "load_backbone",
+    "load_model",
     "save_backbone",
 ]

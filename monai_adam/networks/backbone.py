@@ -7,7 +7,7 @@ from typing import Any
 
 import timm
 import torch
-from timm.models import adapt_input_conv
+from timm.models import DenseNet, adapt_input_conv
 from torch import nn
 
 from monai_adam.errors import InputError
@@ -15,6 +15,7 @@ from monai_adam.networks.checkpoint_format import CheckpointFormat
 
 BACKBONE_FORMAT = CheckpointFormat("monai-adam backbone", version=1)
 NAMED_WEIGHTS = ("random", "imagenet")
+VIT_MAPS = 4
 
 
 class Backbone(nn.Module):
@@ -63,6 +64,35 @@ class Backbone(nn.Module):
     def forward_features(self, images: torch.Tensor) -> torch.Tensor:
         """The unpooled features, in the timm model's own layout."""
         return self.model.forward_features(self.normalize(images))
+
+    @property
+    def map_channels(self) -> list[int]:
+        """The widths of :meth:`forward_maps`."""
+        return [self.model.feature_info[stage]["num_chs"] for stage in self._stages]
+
+    @property
+    def map_strides(self) -> list[int]:
+        """The image's pixels to a cell of each of :meth:`forward_maps`."""
+        return [self.model.feature_info[stage]["reduction"] for stage in self._stages]
+
+    @property
+    def _stages(self) -> range:
+        count = len(getattr(self.model, "feature_info", ()))
+        if not count or not (hasattr(self.model, "forward_intermediates") or isinstance(self.model, DenseNet)):
+            raise InputError(f"timm gives no feature maps for backbone {self.name}; choose another")
+        return range(count - 1, -1, -max(count // VIT_MAPS, 1))[::-1]
+
+    def forward_maps(self, images: torch.Tensor) -> list[torch.Tensor]:
+        """(batch, width, rows, columns) feature maps, shallow to deep: each stage's, or about four of a ViT's."""
+        features = self.normalize(images)
+        if not isinstance(self.model, DenseNet):
+            return self.model.forward_intermediates(features, list(self._stages), norm=True, intermediates_only=True)
+        ends, maps = {stage["module"] for stage in self.model.feature_info}, []
+        for name, layer in self.model.features.named_children():
+            features = layer(features)
+            if f"features.{name}" in ends:
+                maps.append(features)
+        return maps
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
         """The pooled embeddings, (batch, num_features)."""

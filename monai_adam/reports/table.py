@@ -7,6 +7,7 @@ from pathlib import Path
 
 from monai_adam.files import atomic_path
 from monai_adam.reports.findings import Report
+from monai_adam.tables import as_text
 
 COLUMNS = ("report_id", "observation", "anatomy", "status", "sentence")
 
@@ -20,11 +21,6 @@ def findings_writer(path: str | Path) -> Iterator[Callable[[Report], None]]:
 
         def write(report: Report) -> None:
             rows = dict.fromkeys(finding[:4] for finding in report.findings)
-            table.writerows(map(_as_text, (report.id, *row)) for row in rows)
+            table.writerows(map(as_text, (report.id, *row)) for row in rows)
 
         yield write
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that opens like a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -17,7 +17,7 @@ class Vocabulary:
     """Observations, regions and wording, from a YAML file.
 
     Args:
-        path: a vocabulary file; by default the built-in one for chest radiographs.
+        path: a vocabulary file, by default the built-in one for chest radiographs; or another's ``content``.
 
     Attributes:
         observations: the matrix's column names, ending with ``other``.
@@ -25,8 +25,8 @@ class Vocabulary:
         mirror: each row's twin on the opposite side, or itself: ``matrix[vocabulary.mirror]`` suits a flipped image.
     """
 
-    def __init__(self, path: str | Path = SHIPPED["chest"]) -> None:
-        self.file = read_vocabulary_file(Path(path))
+    def __init__(self, path: str | Path | dict = SHIPPED["chest"]) -> None:
+        self.file = VocabularyFile(**path) if isinstance(path, dict) else read_vocabulary_file(Path(path))
         try:
             _check_references(self.file)
             self.lexicon = _build_lexicon(self.file)
@@ -42,6 +42,11 @@ class Vocabulary:
             for (site, side, zone), name in self._regions.items()
         }
         self.mirror = [self.rows[twins.get(name, name)] for name in self.regions]
+
+    @property
+    def content(self) -> dict:
+        """The file as plain values, to store with a model."""
+        return self.file.model_dump()
 
     def organ(self, site: str | None) -> str | None:
         """The site that contains this one, or itself."""
@@ -61,7 +66,7 @@ def _built_in() -> Vocabulary:
     return Vocabulary()
 
 
-def as_vocabulary(vocabulary: Vocabulary | str | Path | None) -> Vocabulary:
+def as_vocabulary(vocabulary: Vocabulary | str | Path | dict | None) -> Vocabulary:
     """What every ``vocabulary`` argument takes: a vocabulary, its file, or None for the built-in one."""
     if vocabulary is None:
         return _built_in()

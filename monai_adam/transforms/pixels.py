@@ -26,3 +26,11 @@ def with_channels(pixels: np.ndarray, channels: int | None) -> np.ndarray:
     if channels in (None, count_channels(pixels)):
         return pixels
     return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY if channels == 1 else cv2.COLOR_GRAY2RGB)
+
+
+def shrink(pixels: np.ndarray, max_side: int) -> np.ndarray:
+    """Average a larger picture down to ``max_side`` pixels on its longer side."""
+    if (zoom := max_side / max(pixels.shape[:2])) >= 1:
+        return pixels
+    size = [max(round(side * zoom), 1) for side in pixels.shape[1::-1]]
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)

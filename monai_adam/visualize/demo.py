@@ -8,9 +8,8 @@ import cv2
 import numpy as np
 
 from monai_adam.visualize.figures import image_uri
+from monai_adam.visualize.overlays import GREEN, RED, YELLOW
 from monai_adam.visualize.pages import write_page
-
-GREEN, RED, YELLOW = (60, 200, 120), (255, 80, 80), (255, 210, 60)
 
 
 def write_demo_page(path: Path, phantoms: Sequence[Any], stages: Sequence[Any]) -> None:

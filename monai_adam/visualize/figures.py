@@ -4,6 +4,7 @@ import base64
 import io
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -19,8 +20,10 @@ def image_uri(image: np.ndarray) -> str:
     return _png_uri(png)
 
 
-def curves_uri(history: Sequence[Mapping[str, float]], titles: Mapping[str, str], marks: Sequence[float] = ()) -> str:
-    """A chart against ``step`` for each key of ``titles`` that ``history`` has, with dotted lines at ``marks``."""
+def curves_uri(
+    history: Sequence[Mapping[str, float]], titles: Mapping[str, str], marks: Sequence[float] = (), axis: str = "step"
+) -> str:
+    """A chart against ``axis`` for each key of ``titles`` that ``history`` has, with dotted lines at ``marks``."""
     from matplotlib.figure import Figure
 
     names = [name for name in titles if any(name in record for record in history)]
@@ -28,14 +31,19 @@ def curves_uri(history: Sequence[Mapping[str, float]], titles: Mapping[str, str]
     figure = Figure((3.6 * CHART_COLUMNS, 2.3 * rows), layout="tight")
     for index, name in enumerate(names):
         axes = figure.add_subplot(rows, CHART_COLUMNS, index + 1)
-        steps, values = zip(*((record["step"], record[name]) for record in history if name in record), strict=True)
+        steps, values = zip(*((record[axis], record[name]) for record in history if name in record), strict=True)
         axes.plot(steps, values, color="#1f6fb2", linewidth=1.4, marker="." if len(steps) < 20 else "")
         for mark in marks:
             axes.axvline(mark, color="#8a94a0", linestyle=":", linewidth=1)
-        axes.set(xlim=(0, history[-1]["step"] * 1.02))
+        axes.set(xlim=(0, history[-1][axis] * 1.02))
         axes.set_title(titles[name], fontsize=10, loc="left")
         axes.tick_params(labelsize=8)
         axes.spines[["top", "right"]].set_visible(False)
+    return figure_uri(figure)
+
+
+def figure_uri(figure: Any) -> str:
+    """A matplotlib figure."""
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=110)
     return _png_uri(png)

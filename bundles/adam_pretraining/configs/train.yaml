@@ -110,8 +110,8 @@ files:
 folder:
   _target_: monai_adam.engines.RunFolder
   settings: "@settings"
-  files: "@files"
   runtime: "@runtime"
+  files: "@files"
 
 cache:
   _target_: monai_adam.data.PyramidCache
@@ -223,8 +223,13 @@ train:
   handlers:
     - _target_: monai_adam.handlers.CheckpointHandler
       folder: "@folder"
-      monitor: "@monitor"
-      view_size: $@settings.view_size
+      export:
+        _target_: monai_adam.networks.save_backbone
+        _mode_: callable
+        backbone: $@network.teacher.backbone
+        view_size: $@settings.view_size
+      parts: {history: "@monitor"}
+      resolved: {in_channels: $@images.channels}
     - _target_: monai_adam.handlers.CurriculumHandler
       curriculum: "@anchor"
     - _target_: monai_adam.handlers.ScheduleHandler
@@ -241,7 +246,6 @@ train:
       log_dir: $@settings.output_dir / 'tensorboard'
     - _target_: monai_adam.handlers.ReportHandler
       folder: "@folder"
-      settings: "@settings"
       monitor: "@monitor"
       dataset: "@train::dataset"
   trainer:

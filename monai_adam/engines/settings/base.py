@@ -1,4 +1,4 @@
-"""A bundle's settings, checked and converted once, at the start."""
+"""The settings that several bundles share."""
 
 import sys
 from pathlib import Path
@@ -21,6 +21,8 @@ from pydantic import (
 
 from monai_adam.errors import InputError
 
+NULLS = (None, "null", "none", "")
+
 
 def _as_typed(value: Any) -> Any:
     """The command line turns a folder named 2024_01 into a number; get its spelling back."""
@@ -30,25 +32,31 @@ def _as_typed(value: Any) -> Any:
     return next((word for word in words if repr(DefaultParseValue(word)) == repr(value)), str(value))
 
 
+def _as_names(value: Any) -> list[str]:
+    """A list, or one text with commas."""
+    return [str(name).strip() for name in (value if isinstance(value, list | tuple) else str(value).split(","))]
+
+
 UserPath = Annotated[Path, BeforeValidator(_as_typed), AfterValidator(lambda path: path.expanduser().absolute())]
 Share = Annotated[float, Field(ge=0, le=1)]
+Names = Annotated[list[str], BeforeValidator(_as_names)]
 
 
 class Settings(BaseModel):
-    """The settings that every bundle has. docs/settings.md explains them."""
+    """Those that every job has."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
     MAY_CHANGE_ON_RESUME: ClassVar[frozenset[str]] = frozenset(
         {"dataset_dir", "datalist", "output_dir", "device", "precision", "num_workers"}
     )
 
+    job: Literal["training", "evaluation", "inference"] = "training"
     dataset_dir: UserPath
     datalist: UserPath | None
     output_dir: UserPath
     device: str
     precision: Literal["auto", "fp32", "bf16", "fp16"]
     num_workers: NonNegativeInt | None
-    seed: Annotated[int, Field(ge=0, lt=2**32)]
 
     def __init__(self, **values: Any) -> None:
         try:
@@ -63,54 +71,62 @@ class Settings(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _read_null(cls, value: Any) -> Any:
-        return None if value in ("null", "none", "") else value
+        return None if value in NULLS else value
 
     def recipe(self) -> dict[str, Any]:
         """The settings that make this run what it is, as plain values."""
         return self.model_dump(mode="json", exclude=set(self.MAY_CHANGE_ON_RESUME))
 
+    def inputs(self) -> list[Path]:
+        """The files and folders that the job reads."""
+        return [value for name, value in self if isinstance(value, Path) and name not in ("output_dir", "cache_dir")]
 
-class PretrainingSettings(Settings):
-    """The settings of ``adam_pretraining``; its configs/train.yaml has their defaults."""
+
+class TrainingSettings(Settings):
+    """Those that every training has."""
 
     MAY_CHANGE_ON_RESUME = Settings.MAY_CHANGE_ON_RESUME | {"micro_batch_size", "cache_dir", "cache_gb"}
 
+    seed: Annotated[int, Field(ge=0, lt=2**32)]
     in_channels: Literal[1, 3] | None
-    max_side: Annotated[int, Field(ge=16)]
-    trim_borders: bool
     cache_dir: UserPath | None
     cache_gb: NonNegativeFloat
-
-    view_size: Annotated[int, Field(ge=8, le=2048)]
-    local_size: Annotated[int, Field(ge=8, le=2048)]
-    part_scale: Annotated[float, Field(ge=0.25, le=1)]
-    max_blur: NonNegativeFloat
-
     backbone: str
     init_weights: str
-    num_prototypes: Annotated[int, Field(ge=2)]
-    hidden_size: PositiveInt
-    head_batch_norm: bool
-    loss_weights: tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
-    part_reduction: Literal["mean", "sum"]
-
-    localizability_epochs: list[NonNegativeInt]
-    joint_epochs: list[NonNegativeInt]
-    epochs: PositiveInt | None
     steps_per_epoch: PositiveInt | None
     batch_size: Annotated[int, Field(ge=2)]
     micro_batch_size: Annotated[int, Field(ge=2)] | None
     learning_rate: PositiveFloat
-    final_learning_rate: NonNegativeFloat
     warmup_epochs: NonNegativeFloat
-    weight_decay: tuple[NonNegativeFloat, NonNegativeFloat]
-    teacher_momentum: tuple[Share, Share]
-    teacher_temperature: tuple[PositiveFloat, PositiveFloat]
-    freeze_last_layer_epochs: NonNegativeFloat
-    max_grad_norm: PositiveFloat
 
-    @field_validator("weight_decay", "teacher_momentum", "teacher_temperature", mode="before")
-    @classmethod
-    def _hold_constant(cls, value: Any) -> Any:
-        """One number, where a start and an end are expected, is both."""
-        return value if isinstance(value, list | tuple) else (value, value)
+
+class TaskSettings(TrainingSettings):
+    """Those of every training with labels."""
+
+    image_size: Annotated[int, Field(ge=32, le=4096)]
+    augmentation: Annotated[float, Field(ge=0, le=4)]
+    flip: bool
+    epochs: PositiveInt
+    patience: PositiveInt | None
+    optimizer: Literal["adamw", "sgd"]
+    head_learning_rate: PositiveFloat | None
+    weight_decay: NonNegativeFloat
+    max_grad_norm: PositiveFloat | None
+
+    @property
+    def max_side(self) -> int:
+        """Images are cached a little larger than they are shown, for a zoom to draw on."""
+        return self.image_size * 5 // 4
+
+
+class PredictionSettings(Settings):
+    """Those of every evaluation and inference."""
+
+    checkpoint: UserPath
+    split: Literal["train", "val", "test", "all"] | None
+    batch_size: PositiveInt
+
+    def __init__(self, **values: Any) -> None:
+        if values.get("output_dir") in NULLS:
+            values["output_dir"] = Path(_as_typed(values.get("checkpoint") or "")).parent / values["job"]
+        super().__init__(**values)

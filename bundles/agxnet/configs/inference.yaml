@@ -1,0 +1,106 @@
+# AGXNet inference. Change a setting with --name value. null means "work it out".
+
+dataset_dir: null          # the images' folder, or MIMIC-CXR-JPG's
+datalist: null             # optional CSV or Decathlon JSON
+checkpoint: null           # a trained model.pt
+output_dir: null           # null is the folder inference beside the checkpoint
+split: all                 # or the datalist's train, val or test
+box_quantile: 0.95         # a box surrounds connected pixels above this quantile of the map
+max_boxes: 2               # for each image and observation; null keeps all, as the paper does
+likely: 0.5                # the probability from which a finding is pictured
+overlays: true             # write those pictures
+batch_size: 16
+device: auto               # auto, cpu, cuda or cuda:N
+precision: auto            # auto, fp32, bf16 or fp16
+num_workers: null
+bundle_root: .
+
+# The components. They read the settings through @settings, which checks and converts them.
+
+imports:
+  - $from monai_adam.engines import start_command
+
+settings:
+  _target_: monai_adam.engines.AGXNetPredictionSettings
+  job: inference
+  dataset_dir: "@dataset_dir"
+  datalist: "@datalist"
+  checkpoint: "@checkpoint"
+  output_dir: "@output_dir"
+  split: "@split"
+  box_quantile: "@box_quantile"
+  max_boxes: "@max_boxes"
+  likely: "@likely"
+  overlays: "@overlays"
+  batch_size: "@batch_size"
+  device: "@device"
+  precision: "@precision"
+  num_workers: "@num_workers"
+
+runtime:
+  _target_: monai_adam.engines.Runtime
+  device: $@settings.device
+  precision: $@settings.precision
+  num_workers: $@settings.num_workers
+
+folder:
+  _target_: monai_adam.engines.OutputFolder
+  settings: "@settings"
+  runtime: "@runtime"
+  outputs: [predictions.csv, regions.csv, findings.csv, boxes.csv, overlays]
+
+model:
+  _target_: monai_adam.networks.load_model
+  path: $@settings.checkpoint
+  task: agxnet
+network_def: $@model.network
+network: $@runtime.place(@network_def)
+
+cases:
+  _target_: monai_adam.data.list_cases
+  dataset_dir: $@settings.dataset_dir
+  datalist: $@settings.datalist
+  split: $@settings.split
+
+dataset:
+  _target_: monai_adam.data.PredictionDataset
+  cases: "@cases"
+  image_size: $@model.image_size
+  max_side: $@model.max_side
+  channels: $@model.in_channels
+
+inferer:
+  _target_: monai_adam.inferers.LocalizationInferer
+
+handlers:
+  - _target_: monai_adam.handlers.LocalizationOutput
+    folder: "@folder"
+    observations: $@model.network.observations
+    regions: $@model.network.regions
+    find_boxes:
+      _target_: monai_adam.transforms.HeatmapToBoxes
+      quantile: $@settings.box_quantile
+      max_boxes: $@settings.max_boxes
+    likely: $@settings.likely
+    overlays: $@settings.overlays
+
+evaluator:
+  _target_: monai_adam.engines.Predictor
+  runtime: "@runtime"
+  dataset: "@dataset"
+  network: "@network"
+  inferer: "@inferer"
+  batch_size: $@settings.batch_size
+  val_handlers: "@handlers"
+
+initialize:
+  - $start_command()
+  - "@model"
+  - "@cases"
+  - $@folder.claim()
+run:
+  - $@evaluator.run()
+inference: "%run"
+finalize:
+  - $@folder.release()
+  - $@runtime.close()

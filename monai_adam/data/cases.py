@@ -1,0 +1,125 @@
+"""The images of a task with labels, and their splits."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from monai_adam.data.image_list import ImageList
+from monai_adam.errors import InputError
+
+HELD_OUT_SHARE = 0.1
+SAMPLED_NAMES = 64
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Cases:
+    """A row for each image, with ``image`` (relative to ``root``), ``patient``, ``split`` and the task's own columns.
+
+    A row keeps its number, the table's index, through every selection. Labels are looked up by it.
+
+    Attributes:
+        drawn: the data named no split, so they were all drawn.
+    """
+
+    root: Path
+    table: pd.DataFrame
+    drawn: bool = False
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def files(self) -> ImageList:
+        return ImageList(self.root, self.table["image"])
+
+    @cached_property
+    def rows(self) -> np.ndarray:
+        return self.table.index.to_numpy()
+
+    def split(self, *names: str) -> "Cases":
+        """Those in the named splits; ``all`` is every one."""
+        return self if "all" in names else replace(self, table=self.table[self.table["split"].isin(names)])
+
+    def required_split(self, name: str) -> "Cases":
+        if not len(chosen := self.split(name)):
+            found = ", ".join(sorted(set(self.table["split"]))) or "none"
+            raise InputError(f"there is no usable {name} image under {self.root}; the splits with images are: {found}")
+        return chosen
+
+    def split_to_score(self, name: str | None, trained_on: Sequence[int]) -> "Cases":
+        """The named split, or else the images that a model with the name sample ``trained_on`` has not seen.
+
+        Those are the test split, or failing that the validation split; or all of new data that names no split.
+        """
+        if name is None and self.drawn and set(trained_on).isdisjoint(self._name_hashes()):
+            name = "all"
+        name = name or ("test" if len(self.split("test")) else "val")
+        chosen = self.required_split(name)
+        logger.info("Scoring %s image(s): the split is %s", f"{len(chosen):,}", name)
+        return chosen
+
+    def name_sample(self) -> list[int]:
+        """Short hashes of some training images' names, by which a model knows its own data again."""
+        return sorted(self.split("train")._name_hashes())[:SAMPLED_NAMES]
+
+    def _name_hashes(self) -> set[int]:
+        return {_hash(PurePosixPath(name).name) >> 16 for name in self.table["image"]}
+
+    def select(self, positions: np.ndarray) -> "Cases":
+        return replace(self, table=self.table.iloc[positions])
+
+    def digest(self, *labels: np.ndarray) -> str:
+        """A fingerprint of the table and of any arrays of ``labels``."""
+        digest = hashlib.sha256(self.table.to_csv().encode(errors="replace"))
+        for array in labels:
+            digest.update(np.ascontiguousarray(array))
+        return digest.hexdigest()
+
+
+def split_cases(root: Path, table: pd.DataFrame) -> Cases:
+    """Check a table's splits, and fill in those that are blank. An image without a patient is its own.
+
+    A row with no split follows its patient, or else trains. If no row has a split, a tenth of the patients test.
+    If none validates, a tenth of them do. The draw depends on each patient's name alone: it is the same for every
+    seed, and as images come and go.
+    """
+    table = table.reset_index(drop=True)
+    blank = pd.Series("", table.index)
+    patients = table.get("patient", blank).where(lambda named: named != "", table["image"])
+    table = table.assign(patient=patients, split=table.get("split", blank))
+    named = table[table["split"] != ""]
+    for key in ("image", "patient"):
+        pairs = named.drop_duplicates([key, "split"])
+        if len(twice := pairs[key][pairs[key].duplicated()]):
+            splits = " and ".join(pairs["split"][pairs[key] == twice.iloc[0]])
+            raise InputError(
+                f"{key} {twice.iloc[0]} is in {splits}; the scores would be too good. Keep it to one split"
+            )
+    if len(twice := table["image"][table["image"].duplicated()]):
+        raise InputError(f"image {twice.iloc[0]} is listed twice, with different entries; keep one row")
+    splits = patients.map(dict(zip(named["patient"], named["split"], strict=True))).fillna("train").astype(str)
+    for split in ("val",) if len(named) else ("val", "test"):
+        if not (splits == split).any():
+            splits[_draw(patients[splits == "train"], split)] = split
+    return Cases(root, table.assign(split=splits), drawn=not len(named))
+
+
+def _draw(patients: pd.Series, split: str) -> pd.Index:
+    """The rows of about a tenth of the patients: of one at least, as long as that leaves two."""
+    if patients.nunique() < 3:
+        return patients.index[:0]
+    lots = np.array([_hash(f"{split} {name}") / 2**48 for name in patients])
+    return patients.index[lots <= max(HELD_OUT_SHARE, lots.min())]
+
+
+def _hash(text: str) -> int:
+    """48 bits that are the same in every process and release."""
+    return int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest()[:6], "big")

@@ -1,0 +1,32 @@
+"""Labels given as a column for each class."""
+
+import numpy as np
+import pandas as pd
+
+from monai_adam.data.datalist import KNOWN_COLUMNS
+from monai_adam.errors import InputError
+
+PRESENT, ABSENT, UNCERTAIN, BLANK = 1, 0, -1, -2
+WORDS = {
+    **dict.fromkeys(["1", "1.0", "1,0", "1.00", "true", "yes"], PRESENT),
+    **dict.fromkeys(["0", "0.0", "0,0", "0.00", "false", "no"], ABSENT),
+    **dict.fromkeys(["-1", "-1.0", "-1,0", "-1.00", "uncertain"], UNCERTAIN),
+    **dict.fromkeys(["", "nan", "na", "n/a", "#n/a", "null"], BLANK),
+}
+
+
+def other_columns(table: pd.DataFrame) -> list[str]:
+    """Those that may be classes. A spreadsheet's nameless columns are not."""
+    return [name for name in table if name not in KNOWN_COLUMNS and not name.startswith("Unnamed: ")]
+
+
+def read_class_columns(table: pd.DataFrame, names: list[str]) -> np.ndarray:
+    """(rows, classes) int8 values: ``PRESENT``, ``ABSENT``, ``UNCERTAIN`` or ``BLANK``."""
+    values = np.empty((len(table), len(names)), np.int8)
+    for column, name in enumerate(names):
+        read = table[name].str.lower().map(WORDS)
+        if read.isna().any():
+            row = read.isna().idxmax()
+            raise InputError(f"{table['image'][row]} has {table[name][row]!r} under {name}, not 1, 0, -1 or a blank")
+        values[:, column] = read
+    return values

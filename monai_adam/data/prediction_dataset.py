@@ -1,0 +1,68 @@
+"""The data set for validation, evaluation and inference: each image whole, once."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import torch
+from torch.utils.data import Dataset
+
+from monai_adam.data.cache import PyramidCache
+from monai_adam.data.cases import Cases
+from monai_adam.errors import InputError
+from monai_adam.transforms.frame import Framing
+from monai_adam.transforms.pixels import shrink
+from monai_adam.transforms.pyramid import Pyramid
+from monai_adam.transforms.readers import read_picture
+
+PICTURE_SIDE = 1024
+
+
+class PredictionDataset(Dataset):
+    """Gives an ``image`` with its ``index`` (the row number) and ``name``, or else a ``problem``.
+
+    Without a cache, it adds the source's ``shape`` (rows, columns), and a ``picture`` to draw on: the source's pixels,
+    shrunk to at most 1024 a side.
+
+    Args:
+        image_size, max_side, channels: the model's preprocessing.
+        targets: gives other entries, for a position in ``cases``.
+        cache: a training's, to spare decoding.
+    """
+
+    def __init__(
+        self,
+        cases: Cases,
+        image_size: int,
+        max_side: int,
+        channels: int,
+        targets: Callable[[int], dict[str, Any]] | None = None,
+        cache: PyramidCache | None = None,
+    ) -> None:
+        self.cases, self.files, self.targets, self.cache = cases, cases.files, targets, cache
+        self.image_size, self.max_side, self.channels = image_size, max_side, channels
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    def __getitem__(self, position: int) -> dict[str, Any]:
+        try:
+            pyramid, source = self._load(self.files[position])
+            targets = self.targets(position) if self.targets else {}
+        except InputError as error:
+            return {"problem": str(error)}
+        image = Framing().show(pyramid, self.image_size, self.channels)
+        identity = {"index": int(self.cases.rows[position]), "name": self.files.name(position)}
+        return targets | identity | source | {"image": image}
+
+    def __getitems__(self, positions: Sequence[int]) -> list[dict[str, Any]]:
+        """Decoders release the interpreter's lock, so a batch is read on all the cores that would run the network."""
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
+            return list(pool.map(self.__getitem__, positions))
+
+    def _load(self, path: str) -> tuple[Pyramid, dict[str, Any]]:
+        if self.cache:
+            return self.cache.load(path), {}
+        pixels = read_picture(path).pixels
+        source = {"shape": pixels.shape[:2], "picture": shrink(pixels, PICTURE_SIDE)}
+        return Pyramid.from_pixels(shrink(pixels, self.max_side)), source

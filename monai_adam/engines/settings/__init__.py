@@ -1,0 +1,7 @@
+"""Each bundle's settings, checked and converted once, at the start. docs/settings.md explains them."""
+
+from monai_adam.engines.settings.agxnet import AGXNetPredictionSettings, AGXNetSettings
+from monai_adam.engines.settings.base import PredictionSettings, Settings
+from monai_adam.engines.settings.pretraining import PretrainingSettings
+
+__all__ = ["AGXNetPredictionSettings", "AGXNetSettings", "PredictionSettings", "PretrainingSettings", "Settings"]

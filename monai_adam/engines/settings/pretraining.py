@@ -1,0 +1,41 @@
+"""The settings of ``adam_pretraining``."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+
+from monai_adam.engines.settings.base import Share, TrainingSettings
+
+
+class PretrainingSettings(TrainingSettings):
+    """Its configs/train.yaml has their defaults."""
+
+    max_side: Annotated[int, Field(ge=16)]
+    trim_borders: bool
+
+    view_size: Annotated[int, Field(ge=8, le=2048)]
+    local_size: Annotated[int, Field(ge=8, le=2048)]
+    part_scale: Annotated[float, Field(ge=0.25, le=1)]
+    max_blur: NonNegativeFloat
+
+    num_prototypes: Annotated[int, Field(ge=2)]
+    hidden_size: PositiveInt
+    head_batch_norm: bool
+    loss_weights: tuple[NonNegativeFloat, NonNegativeFloat, NonNegativeFloat]
+    part_reduction: Literal["mean", "sum"]
+
+    localizability_epochs: list[NonNegativeInt]
+    joint_epochs: list[NonNegativeInt]
+    epochs: PositiveInt | None
+    final_learning_rate: NonNegativeFloat
+    weight_decay: tuple[NonNegativeFloat, NonNegativeFloat]
+    teacher_momentum: tuple[Share, Share]
+    teacher_temperature: tuple[PositiveFloat, PositiveFloat]
+    freeze_last_layer_epochs: NonNegativeFloat
+    max_grad_norm: PositiveFloat
+
+    @field_validator("weight_decay", "teacher_momentum", "teacher_temperature", mode="before")
+    @classmethod
+    def _hold_constant(cls, value: Any) -> Any:
+        """One number, where a start and an end are expected, is both."""
+        return value if isinstance(value, list | tuple) else (value, value)

@@ -1,0 +1,115 @@
+"""The optimiser step that every trainer takes, and the trainer for tasks with labels."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import torch
+from monai.engines import IterationEvents, Trainer
+from monai.inferers import Inferer, SimpleInferer
+from monai.utils import CommonKeys
+from torch import nn
+
+from monai_adam.engines.optimizer import sum_gradients
+from monai_adam.engines.runtime import Runtime
+from monai_adam.keys import LossKeys
+
+
+class StepTrainer(Trainer):
+    """Accumulates gradients over iterations and processes, clips them and steps. A subclass takes the gradients.
+
+    An iteration is one micro-batch. ``IterationEvents.MODEL_COMPLETED`` fires after each optimiser step. Nothing in
+    an iteration waits for the GPU: ``state.output`` holds detached tensors, with the loss's terms under ``losses``.
+
+    Args:
+        runtime: the device, the precision and the processes; ``network`` is already placed by it.
+        batch_size: images in one optimiser step, over all processes.
+        accumulation_steps: iterations in one optimiser step.
+        max_grad_norm: the gradient is clipped to this length.
+        seed: with the iteration, seeds any dropout, so that a resumed run draws the same.
+    """
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        max_epochs: int,
+        train_data_loader: Iterable,
+        network: nn.Module,
+        optimizer: torch.optim.Optimizer,
+        loss_function: nn.Module,
+        batch_size: int,
+        accumulation_steps: int = 1,
+        max_grad_norm: float | None = 3.0,
+        seed: int = 0,
+        inferer: Inferer | None = None,
+        train_handlers: Sequence | None = None,
+    ) -> None:
+        self.runtime, self.optimizer = runtime, optimizer
+        self.network: Any = network.train()
+        self.loss_function: Any = loss_function.to(runtime.device)
+        self.batch_size, self.accumulation_steps = batch_size, accumulation_steps
+        self.max_grad_norm, self.seed = max_grad_norm, seed
+        self.inferer: Callable = inferer or SimpleInferer()
+        self.grad_scaler = torch.amp.GradScaler(runtime.device.type, enabled=runtime.dtype == torch.float16)
+        self._parameters = [parameter for group in optimizer.param_groups for parameter in group["params"]]
+        super().__init__(runtime.device, max_epochs, train_data_loader, handlers=train_handlers, decollate=False)
+
+    @property
+    def step(self) -> int:
+        """The optimiser step that the current iteration belongs to, counted from 0."""
+        return (self.state.iteration - 1) // self.accumulation_steps
+
+    @property
+    def steps_done(self) -> int:
+        return self.state.iteration // self.accumulation_steps
+
+    def _take_gradients(self, batch: dict[str, Any]) -> None:
+        """Set ``state.output``, and call :meth:`_backward`."""
+        raise NotImplementedError
+
+    def _backward(self, loss: torch.Tensor, images: int) -> None:
+        """Add the gradient of a mean ``loss`` over so many ``images``."""
+        self.grad_scaler.scale(loss * (images / self.batch_size)).backward()
+
+    def _iteration(self, engine: Any, batchdata: dict[str, Any]) -> dict:
+        self._seed_dropout()
+        self._take_gradients(batchdata)
+        engine.fire_event(IterationEvents.BACKWARD_COMPLETED)
+        if engine.state.iteration % self.accumulation_steps == 0:
+            self._optimize()
+            engine.fire_event(IterationEvents.MODEL_COMPLETED)
+        return engine.state.output
+
+    def _optimize(self) -> None:
+        if self.runtime.world_size > 1:
+            sum_gradients(self._parameters)
+        if self.max_grad_norm:
+            self.grad_scaler.unscale_(self.optimizer)
+            torch.nn.utils.clip_grad_norm_(self._parameters, self.max_grad_norm, foreach=True)
+        self.grad_scaler.step(self.optimizer)
+        self.grad_scaler.update()
+        self.optimizer.zero_grad()
+
+    def _seed_dropout(self) -> None:
+        device = self.runtime.device
+        generator = torch.cuda.default_generators[device.index] if self.runtime.is_cuda else torch.default_generator
+        generator.manual_seed(hash((self.seed, self.state.iteration, self.runtime.rank)))
+
+
+class TaskTrainer(StepTrainer):
+    """Trains on batches with an ``image`` and a ``label``.
+
+    The network takes the images, and by name any other entries of the batch that its ``training_inputs`` lists. The
+    loss takes the network's output and the batch, and gives its terms by name. As in MONAI's own trainer,
+    ``state.output["pred"]`` holds the logits at ``IterationEvents.FORWARD_COMPLETED``.
+    """
+
+    def _take_gradients(self, batch: dict[str, Any]) -> None:
+        batch = self.runtime.to_device(batch)
+        images, extras = batch[CommonKeys.IMAGE], getattr(self.network, "training_inputs", ())
+        with self.runtime.autocast():
+            output = self.inferer(images, self.network, **{name: batch[name] for name in extras})
+        self.state.output = {CommonKeys.PRED: getattr(output, "logits", output)}
+        self.fire_event(IterationEvents.FORWARD_COMPLETED)
+        terms = self.loss_function(output, batch)
+        self._backward(terms[LossKeys.TOTAL], len(images))
+        self.state.output = {"losses": {str(name): term.detach() for name, term in terms.items()}}

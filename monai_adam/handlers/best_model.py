@@ -1,0 +1,58 @@
+"""Validating after each epoch, keeping the best weights, and stopping when they no longer improve."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+from ignite.engine import Engine, Events
+from tqdm import tqdm
+
+from monai_adam.engines import Predictor
+from monai_adam.networks import TrainedModel
+
+logger = logging.getLogger(__name__)
+
+
+class BestModelHandler:
+    """Copies the validator's metrics to the trainer's, with ``val_`` in front. The latest of equal scores is the best.
+
+    Without a validation score, the latest weights are the best.
+
+    Args:
+        key: the validator's metric to maximise.
+        patience: stop after so many epochs without a better score.
+    """
+
+    def __init__(self, model: TrainedModel, validator: Predictor, key: str, patience: int | None = None) -> None:
+        self.model, self.validator, self.key, self.patience = model, validator, key, patience
+        self.best: dict[str, Any] = {}
+
+    def attach(self, engine: Engine) -> None:
+        engine.add_event_handler(Events.EPOCH_COMPLETED, self)
+
+    def __call__(self, engine: Engine) -> None:
+        state = engine.state
+        if not len(self.validator.dataset):
+            return
+        self.validator.run(state.epoch)
+        metrics = {f"val_{name}": value for name, value in self.validator.state.metrics.items() if value is not None}
+        state.metrics.update(metrics)
+        if (score := metrics.get(f"val_{self.key}")) is None:
+            return
+        if score >= self.best.get("score", score):
+            weights = {key: value.to("cpu", copy=True) for key, value in self.model.network.state_dict().items()}
+            self.best = {"score": score, "epoch": state.epoch, "weights": weights}
+        elif state.epoch - self.best["epoch"] == self.patience and state.epoch != state.max_epochs:
+            state.max_epochs = state.epoch
+            if self.validator.runtime.is_main:
+                with tqdm.external_write_mode():
+                    logger.info("Stopping: validation has not improved since epoch %d", self.best["epoch"])
+
+    def export(self, path: str | Path) -> None:
+        self.model.save(path, self.best.get("weights"))
+
+    def state_dict(self) -> dict[str, Any]:
+        return self.best
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.best = state

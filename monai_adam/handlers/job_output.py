@@ -1,0 +1,92 @@
+"""The files of an evaluation or an inference."""
+
+import logging
+from collections import Counter
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from ignite.engine import Events
+from tqdm import tqdm
+
+from monai_adam.data.dataset import list_skipped
+from monai_adam.engines import OutputFolder, Predictor
+from monai_adam.errors import InputError
+from monai_adam.files import write_json
+from monai_adam.handlers.results import ResultHandler
+from monai_adam.visualize.sections import Section, write_sections
+
+logger = logging.getLogger(__name__)
+
+
+class JobOutput(ResultHandler):
+    """Shows progress, and writes the settings, the skipped files, ``metrics.json`` and ``report.html``.
+
+    A subclass writes the task's own files.
+
+    Args:
+        left_out: lines to add to the list of skipped files.
+    """
+
+    title: str
+
+    def __init__(self, folder: OutputFolder, left_out: list[str] | None = None) -> None:
+        self.folder, self.left_out = folder, left_out or []
+
+    def attach(self, engine: Predictor) -> None:
+        super().attach(engine)
+        self._stems = output_stems(list(engine.dataset.files.names()))
+        engine.add_event_handler(Events.STARTED, self._start)
+        engine.add_event_handler(Events.ITERATION_COMPLETED, self._advance)
+
+    def write_tables(self, records: list[dict[str, Any]]) -> None:
+        """Write the task's files about all the images."""
+
+    def describe(self, records: list[dict[str, Any]]) -> tuple[dict[str, Any], list[Section]]:
+        """The task's metrics, and its sections of the report."""
+        raise NotImplementedError
+
+    def output_path(self, subfolder: str, case: dict[str, Any], ending: str) -> Path:
+        """Where a file about ``case`` goes: its image's relative path, with ``ending`` in place of the suffix."""
+        return self.folder.path / subfolder / (self._stems[case["name"]] + ending)
+
+    def finish(self, records: list[dict[str, Any]], problems: list[str]) -> None:
+        self._bar.close()
+        if not records:
+            raise InputError(f"none of the {len(problems)} file(s) is a readable 2D image; the first is {problems[0]}")
+        if not self.engine.runtime.is_main:
+            return
+        folder = self.folder
+        folder.skipped_file.unlink(missing_ok=True)
+        if skipped := [*self.left_out, *problems]:
+            list_skipped(folder.skipped_file, skipped)
+            logger.warning("%d skipped, listed in %s. The first: %s", len(skipped), folder.skipped_file, skipped[0])
+        self.write_tables(records)
+        metrics, sections = self.describe(records)
+        self.engine.state.metrics = metrics = {"images": len(records), "skipped": len(skipped), **metrics}
+        write_json(folder.metrics_file, metrics)
+        title, summary = f"{self.title} {folder.settings.job}", f"{len(records):,} images."
+        write_sections(folder.report_file, title, summary, sections, folder.write_settings(), skipped)
+        if scores := [f"{name} {value:.3f}" for name, value in metrics.items() if isinstance(value, float)]:
+            logger.info("%s", ", ".join(scores))
+        logger.info("Report: %s", folder.report_file)
+
+    def _start(self, engine: Predictor) -> None:
+        self._bar = tqdm(
+            total=len(engine.dataset), unit="image", delay=2, mininterval=1, disable=not engine.runtime.is_main
+        )
+
+    def _advance(self, engine: Predictor) -> None:
+        self._bar.update(min(len(engine.state.batch) * engine.runtime.world_size, self._bar.total - self._bar.n))
+
+
+def output_stems(names: list[str]) -> dict[str, str]:
+    """A relative path for each image's outputs: its own, kept inside the folder, less a suffix that no other needs."""
+    inside = {
+        name: PurePosixPath(*("_" if part == ".." else part.strip("/:") for part in PurePosixPath(name).parts))
+        for name in names
+    }
+    stems = Counter(str(path.with_suffix("")).lower() for path in inside.values())
+    return {
+        name: str(path if stems[str(path.with_suffix("")).lower()] > 1 else path.with_suffix(""))
+        for name, path in inside.items()
+    }

@@ -1,0 +1,60 @@
+"""Collecting what a ``Predictor`` makes of each image, from all processes."""
+
+import logging
+from typing import Any
+
+import numpy as np
+from ignite.engine import Events
+
+from monai_adam.engines import Predictor
+from monai_adam.engines.runtime import gather
+from monai_adam.metrics import mean_of_known, ranking_scores
+
+logger = logging.getLogger(__name__)
+
+
+class ResultHandler:
+    """Keeps a small record of each case, and hands every process all the records, in the data's order, at the end."""
+
+    def attach(self, engine: Predictor) -> None:
+        self.engine = engine
+        self._records: list[dict[str, Any]] = []
+        self._problems: list[str] = []
+        engine.add_event_handler(Events.ITERATION_COMPLETED, self._collect)
+        engine.add_event_handler(Events.EPOCH_COMPLETED, self._hand_over)
+
+    def keep(self, case: dict[str, Any]) -> dict[str, Any]:
+        """What :meth:`finish` needs of ``case``. The record also gets its ``index`` and ``name``."""
+        raise NotImplementedError
+
+    def finish(self, records: list[dict[str, Any]], problems: list[str]) -> None:
+        """``problems`` has a line for each image that could not be read."""
+        raise NotImplementedError
+
+    def _collect(self, engine: Predictor) -> None:
+        self._records += [
+            {"index": case["index"], "name": case["name"], **self.keep(case)} for case in engine.state.cases
+        ]
+        self._problems += engine.state.problems
+
+    def _hand_over(self) -> None:
+        records, problems = gather(self._records), gather(self._problems)
+        self._records, self._problems = [], []
+        self.finish(sorted(records, key=lambda record: record["index"]), sorted(problems))
+
+
+class RankingHandler(ResultHandler):
+    """Sets the metrics ``auroc`` and ``auprc``: means over the classes that have both a positive and another image.
+
+    A label of 1 is positive, NaN is left out, and any other is negative.
+    """
+
+    def keep(self, case: dict[str, Any]) -> dict[str, Any]:
+        return {key: case[key].numpy().copy() for key in ("pred", "label")}
+
+    def finish(self, records: list[dict[str, Any]], problems: list[str]) -> None:
+        logits, labels = (np.array([record[key] for record in records]).T for key in ("pred", "label"))
+        known = ~np.isnan(labels)
+        scores = [ranking_scores(logits[k][known[k]], labels[k][known[k]] == 1) for k in range(len(labels))]
+        for at, name in enumerate(("auroc", "auprc")):
+            self.engine.state.metrics[name] = mean_of_known(each[at] for each in scores)

@@ -1,0 +1,55 @@
+"""The ``model.pt`` of a task with labels: a network, its label names and its preprocessing."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from monai_adam.errors import InputError
+from monai_adam.networks.agxnet import AGXNet
+from monai_adam.networks.checkpoint_format import CheckpointFormat
+
+MODEL_FORMAT = CheckpointFormat("monai-adam model", version=1)
+NETWORKS: dict[str, Any] = {network.task: network for network in (AGXNet,)}
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    """A network with all that it takes to use it.
+
+    Attributes:
+        network: takes images in 0..1, and holds its label names.
+        image_size: images are stretched to a square of this side.
+        max_side: before that, larger ones are averaged down to this many pixels on their longer side.
+        extras: plain values that are particular to the task.
+    """
+
+    network: Any
+    image_size: int
+    max_side: int
+    extras: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def in_channels(self) -> int:
+        return self.network.arguments["in_channels"]
+
+    def save(self, path: str | Path, weights: dict[str, Any] | None = None) -> None:
+        """Write it, with other ``weights`` than the network's own if they are given."""
+        weights = weights or self.network.state_dict()
+        content = {
+            "task": self.network.task,
+            "arguments": self.network.arguments,
+            "preprocessing": {"image_size": self.image_size, "max_side": self.max_side},
+            "extras": self.extras,
+            "state_dict": {key: value.detach().cpu().contiguous() for key, value in weights.items()},
+        }
+        MODEL_FORMAT.save(path, content)
+
+
+def load_model(path: str | Path, task: str | None = None) -> TrainedModel:
+    """Open a task's ``model.pt`` on the CPU, in evaluation mode. With ``task``, refuse a model for another."""
+    saved = MODEL_FORMAT.load(path)
+    if task not in (None, saved["task"]):
+        raise InputError(f"{path} is a model for {saved['task']}, not for {task}")
+    network = NETWORKS[saved["task"]](**saved["arguments"])
+    network.load_state_dict(saved["state_dict"])
+    return TrainedModel(network.eval(), **saved["preprocessing"], extras=saved["extras"])

@@ -1,0 +1,118 @@
+"""An image as the square that a task's network takes: whole, or augmented in one warp."""
+
+import math
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+import torch
+from monai.config import KeysCollection, NdarrayOrTensor
+from monai.transforms import MapTransform, Randomizable, Transform
+from monai.utils import ensure_tuple
+
+from monai_adam.transforms.appearance import Appearance
+from monai_adam.transforms.pixels import check_channels, with_channels
+from monai_adam.transforms.pyramid import Pyramid, Region
+
+
+@dataclass(frozen=True)
+class Framing:
+    """One way to show an image: a region of it, perhaps mirrored, with changed intensities."""
+
+    region: Region = Region()  # noqa: RUF009
+    flipped: bool = False
+    appearance: Appearance = Appearance()  # noqa: RUF009
+    gamma: float = 1.0
+
+    def show(self, image: NdarrayOrTensor | Pyramid, size: int, channels: int | None = None) -> torch.Tensor:
+        """A (channels, size, size) float32 tensor in 0..1."""
+        pyramid = image if isinstance(image, Pyramid) else Pyramid.from_image(image)
+        pixels = with_channels(self._warp(pyramid, size), channels)
+        shown = np.empty(pixels.shape, np.float32)
+        self.appearance.apply(pixels, pyramid.white, shown)
+        if self.gamma != 1:
+            shown = np.abs(shown) ** np.float32(self.gamma)
+        return torch.from_numpy(np.atleast_3d(shown).transpose(2, 0, 1))
+
+    def follow(self, maps: NdarrayOrTensor, size: int) -> torch.Tensor:
+        """Move (count, rows, columns) maps that span the image as the image moves. They become float32 in 0..1."""
+        moved = np.zeros((len(maps), size, size), np.float32)
+        for plane, out in zip(np.asarray(maps), moved, strict=True):
+            if plane.any():
+                pyramid = Pyramid.from_levels([plane])
+                np.divide(self._warp(pyramid, size), pyramid.white, out=out)
+        return torch.from_numpy(moved)
+
+    def _warp(self, pyramid: Pyramid, size: int) -> np.ndarray:
+        pixels = pyramid.sample(self.region, size)
+        return cv2.flip(pixels, 1) if self.flipped else pixels
+
+
+class RandFrame(Randomizable, Transform):
+    """Stretch an image to a square, with a random turn, zoom, shift, flip and change of intensity.
+
+    Takes a (channels, rows, columns) image in 0..1, or a :class:`Pyramid`. Gives a plain float32 tensor.
+
+    Args:
+        size: the square's side, in pixels.
+        channels: 1 or 3 converts the image.
+        strength: 0 shows the whole image as it is. At 1, it turns by up to 9 degrees, shifts by 5% of its side, is
+            zoomed by 0.92 to 1.16, and changes by 15% in brightness and contrast and 35% in gamma.
+        flip: the chance of a mirror image.
+    """
+
+    def __init__(self, size: int, channels: int | None = None, strength: float = 1.0, flip: float = 0.0) -> None:
+        self.size, self.channels, self.strength, self.flip = size, check_channels(channels), strength, flip
+        self.framing = Framing()
+
+    def randomize(self, data: Any = None) -> None:
+        x, y, zoom, turn, brightness, contrast, gamma = (self.strength * self.R.uniform(-1, 1, 7)).tolist()
+        side = math.exp(0.115 * zoom - 0.035 * self.strength)
+        self.framing = Framing(
+            Region(0.5 + 0.05 * x, 0.5 + 0.05 * y, side, side, 9 * turn),
+            self.R.random_sample() < self.flip,
+            Appearance(math.exp(0.14 * brightness), math.exp(0.14 * contrast)),
+            math.exp(0.3 * gamma),
+        )
+
+    def __call__(self, img: NdarrayOrTensor | Pyramid, randomize: bool = True) -> torch.Tensor:
+        if randomize:
+            self.randomize()
+        return self.framing.show(img, self.size, self.channels)
+
+
+class RandFramed(Randomizable, MapTransform):
+    """Dictionary twin of :class:`RandFrame`, whose arguments it takes. It adds ``flipped``, true for a mirror image.
+
+    Args:
+        map_keys: (count, rows, columns) masks or maps that move with the image, where the data has them.
+        map_size: their side afterwards; the image's by default.
+    """
+
+    def __init__(
+        self,
+        keys: KeysCollection,
+        map_keys: KeysCollection = (),
+        map_size: int | None = None,
+        allow_missing_keys: bool = False,
+        **frame_arguments: Any,
+    ) -> None:
+        MapTransform.__init__(self, keys, allow_missing_keys)
+        self.framer = RandFrame(**frame_arguments)
+        self.map_keys, self.map_size = ensure_tuple(map_keys), map_size or self.framer.size
+
+    def set_random_state(self, seed: int | None = None, state: np.random.RandomState | None = None) -> Randomizable:
+        self.framer.set_random_state(seed, state)
+        return self
+
+    def randomize(self, data: Any = None) -> None:
+        self.framer.randomize()
+
+    def __call__(self, data: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
+        self.randomize()
+        framing = self.framer.framing
+        images = {key: self.framer(data[key], randomize=False) for key in self.key_iterator(data)}
+        maps = {key: framing.follow(data[key], self.map_size) for key in self.map_keys if key in data}
+        return {**data, **images, **maps, "flipped": framing.flipped}

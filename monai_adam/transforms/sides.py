@@ -1,0 +1,22 @@
+"""Labels by region, for a mirror image."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from monai.config import KeysCollection
+from monai.transforms import MapTransform
+
+
+class SwapSidesd(MapTransform):
+    """Where ``data["flipped"]`` is true, swap left and right along the first axis, which is by region.
+
+    Args:
+        mirror: each region's twin on the other side, or itself, as in ``Vocabulary.mirror``.
+    """
+
+    def __init__(self, keys: KeysCollection, mirror: Sequence[int], allow_missing_keys: bool = False) -> None:
+        super().__init__(keys, allow_missing_keys)
+        self.mirror = list(mirror)
+
+    def __call__(self, data: Mapping[Hashable, Any]) -> dict[Hashable, Any]:
+        return {**data, **{key: data[key][self.mirror] for key in self.key_iterator(data) if data["flipped"]}}
