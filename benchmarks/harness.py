@@ -12,7 +12,7 @@ from pathlib import Path
 from ignite.engine import Events
 from monai.bundle import ConfigParser
 
-from monai_adam.cli.bundle import shipped_bundles
+from monai_adam.shipped import shipped_bundles
 
 
 def parse_bundle(name, presets=(), config="train", **settings):

@@ -10,7 +10,7 @@ import torch
 from ignite.engine import Events
 from monai.bundle import ConfigWorkflow
 
-from monai_adam.cli.bundle import shipped_bundles
+from monai_adam.shipped import shipped_bundles
 
 CONFIGS = shipped_bundles()["adam_pretraining"] / "configs"
 TINY = {

@@ -2,16 +2,10 @@
 
 import argparse
 import shutil
-from importlib.resources import files
 from pathlib import Path
 
 from monai_adam.errors import InputError
-
-
-def shipped_bundles() -> dict[str, Path]:
-    """The installed bundles' folders, by name."""
-    root = Path(str(files("monai_adam.bundles")))
-    return {configs.parent.name: configs.parent for configs in sorted(root.glob("*/configs"))}
+from monai_adam.shipped import shipped_bundles
 
 
 def copy_bundle(name: str, folder: Path) -> None:

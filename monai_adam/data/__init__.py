@@ -3,10 +3,13 @@
 from monai_adam.data.atlas import read_atlas
 from monai_adam.data.cache import PyramidCache
 from monai_adam.data.cases import Cases
+from monai_adam.data.class_targets import ClassTargets
 from monai_adam.data.datalist import read_datalist
 from monai_adam.data.dataset import PyramidDataset
+from monai_adam.data.few_shot import training_cases
 from monai_adam.data.image_list import ImageList, list_images
-from monai_adam.data.listing import list_cases
+from monai_adam.data.listing import list_cases, list_labelled_cases, list_pretraining_images
+from monai_adam.data.mask_targets import MaskClasses, MaskTargets
 from monai_adam.data.prediction_dataset import PredictionDataset
 from monai_adam.data.report_targets import ReportTargets, choose_observations, choose_regions
 from monai_adam.data.reported import read_reported_cases
@@ -14,7 +17,10 @@ from monai_adam.data.sampler import StepSampler
 
 __all__ = [
     "Cases",
+    "ClassTargets",
     "ImageList",
+    "MaskClasses",
+    "MaskTargets",
     "PredictionDataset",
     "PyramidCache",
     "PyramidDataset",
@@ -24,7 +30,10 @@ __all__ = [
     "choose_regions",
     "list_cases",
     "list_images",
+    "list_labelled_cases",
+    "list_pretraining_images",
     "read_atlas",
     "read_datalist",
     "read_reported_cases",
+    "training_cases",
 ]

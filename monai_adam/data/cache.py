@@ -23,7 +23,7 @@ from monai_adam.transforms.readers import read_picture
 
 FORMAT_VERSION = 1  # part of every key: raise it when the same file would give other pixels
 OWN_FILE = re.compile(rf"\.?[0-9a-f]{{32}}\.pyramid(\.\w+{PARTIAL_SUFFIX})?")
-LEDGER_LINE = re.compile(r"([0-9a-f]{32}) ([13]) (\d+)\n")
+LEDGER_LINE = re.compile(r"([0-9a-f]{32}) ([13]) (\d+) (\d+) (\d+)\n")
 DARK = 0.04
 CHUNK = 1024
 
@@ -34,11 +34,13 @@ class Inventory:
 
     Attributes:
         channels: for each listed file, 1 (grey), 3 (colour) or 0 (unreadable).
+        shapes: their (rows, columns), before any shrinking.
         problems: a line for each unreadable file.
         cached: how many files the cache holds.
     """
 
     channels: np.ndarray
+    shapes: np.ndarray
     problems: list[str]
     cached: int
 
@@ -67,7 +69,9 @@ class PyramidCache:
         return map_pyramid(self._entry(self._key(path))) or self.decode(path)
 
     def decode(self, path: str) -> Pyramid:
-        pixels = read_picture(path).pixels
+        return self._pyramid(read_picture(path).pixels)
+
+    def _pyramid(self, pixels: np.ndarray) -> Pyramid:
         return Pyramid.from_pixels(shrink(_trim(pixels) if self.trim_borders else pixels, self.max_side))
 
     def fill(self, images: ImageList, threads: int | None = None) -> Inventory:
@@ -86,11 +90,12 @@ class PyramidCache:
             if key in known and known[key][1] > room.left:
                 return ""
             try:
-                pyramid = self.decode(images[index])
+                pixels = read_picture(images[index]).pixels
             except InputError as error:
                 problems[index] = str(error)
                 return ""
-            known[key] = (pyramid.shape[0], file_size(pyramid))
+            pyramid = self._pyramid(pixels)
+            known[key] = (pyramid.shape[0], file_size(pyramid), *pixels.shape[:2])
             if room.take(known[key][1]):
                 try:
                     write_pyramid(self._entry(key), pyramid)
@@ -110,9 +115,9 @@ class PyramidCache:
                     ledger.write(line)
                     bar.update()
                 ledger.flush()
-        channels = np.array([known.get(key, (0,))[0] for key in keys], np.uint8)
-        channels[list(problems)] = 0
-        return Inventory(channels, [problems[index] for index in sorted(problems)], len(stored))
+        facts = np.array([known.get(key, (0, 0, 0, 0)) for key in keys], np.int32).reshape(-1, 4)
+        facts[list(problems)] = 0
+        return Inventory(facts[:, 0], facts[:, 2:], [problems[index] for index in sorted(problems)], len(stored))
 
     def _key(self, path: str) -> str:
         try:
@@ -131,17 +136,17 @@ class PyramidCache:
         """A line for each readable file, so that those past the budget are also checked only once."""
         return self.folder / "pyramids.ledger"
 
-    def _read_ledger(self, wanted: set[str]) -> dict[str, tuple[int, int]]:
-        """The wanted keys' channels and sizes. The ledger is rewritten with them alone."""
+    def _read_ledger(self, wanted: set[str]) -> dict[str, tuple[int, ...]]:
+        """The wanted keys' channels, bytes, rows and columns. The ledger is rewritten with them alone."""
         self._ledger.touch()
         with self._ledger.open(errors="replace") as ledger:
             lines: Iterable[re.Match[str]] = filter(None, map(LEDGER_LINE.fullmatch, ledger))
-            known = {line[1]: (int(line[2]), int(line[3])) for line in lines if line[1] in wanted}
+            known = {line[1]: tuple(map(int, line.groups()[1:])) for line in lines if line[1] in wanted}
         with atomic_path(self._ledger, durable=False) as partial, partial.open("w") as ledger:
             ledger.writelines(_ledger_line(key, *facts) for key, facts in known.items())
         return known
 
-    def _prune(self, known: dict[str, tuple[int, int]]) -> set[str]:
+    def _prune(self, known: dict[str, tuple[int, ...]]) -> set[str]:
         """Remove entries that are stale, cut short or past the budget, and return the keys of the rest."""
         kept, room = set(), _Room(self.budget)
         for entry in self.folder.glob("??/*"):
@@ -167,8 +172,8 @@ class _Room:
             return fits
 
 
-def _ledger_line(key: str, channels: int, size: int) -> str:
-    return f"{key} {channels} {size}\n"
+def _ledger_line(key: str, *facts: int) -> str:
+    return f"{key} {' '.join(map(str, facts))}\n"
 
 
 def _trim(pixels: np.ndarray) -> np.ndarray:

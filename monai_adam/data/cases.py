@@ -112,12 +112,18 @@ def split_cases(root: Path, table: pd.DataFrame) -> Cases:
     return Cases(root, table.assign(split=splits), drawn=not len(named))
 
 
-def _draw(patients: pd.Series, split: str) -> pd.Index:
-    """The rows of about a tenth of the patients: of one at least, as long as that leaves two."""
+def draw_test(table: pd.DataFrame, share: float) -> pd.DataFrame:
+    """For a data set with no official split: about ``share`` of the patients test."""
+    tests = table.index.isin(_draw(table["patient"], "test", share))
+    return table.assign(split=np.where(tests, "test", "train"))
+
+
+def _draw(patients: pd.Series, split: str, share: float = HELD_OUT_SHARE) -> pd.Index:
+    """The rows of about a ``share`` of the patients: of one at least, as long as that leaves two."""
     if patients.nunique() < 3:
         return patients.index[:0]
     lots = np.array([_hash(f"{split} {name}") / 2**48 for name in patients])
-    return patients.index[lots <= max(HELD_OUT_SHARE, lots.min())]
+    return patients.index[lots <= max(share, lots.min())]
 
 
 def _hash(text: str) -> int:

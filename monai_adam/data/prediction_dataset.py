@@ -11,7 +11,7 @@ from monai_adam.data.cache import PyramidCache
 from monai_adam.data.cases import Cases
 from monai_adam.errors import InputError
 from monai_adam.transforms.frame import Framing
-from monai_adam.transforms.pixels import shrink
+from monai_adam.transforms.pixels import as_channels_first, shrink, with_channels
 from monai_adam.transforms.pyramid import Pyramid
 from monai_adam.transforms.readers import read_picture
 
@@ -33,7 +33,7 @@ class PredictionDataset(Dataset):
     def __init__(
         self,
         cases: Cases,
-        image_size: int,
+        image_size: int | None,
         max_side: int,
         channels: int,
         targets: Callable[[int], dict[str, Any]] | None = None,
@@ -51,7 +51,10 @@ class PredictionDataset(Dataset):
             targets = self.targets(position) if self.targets else {}
         except InputError as error:
             return {"problem": str(error)}
-        image = Framing().show(pyramid, self.image_size, self.channels)
+        if self.image_size:
+            image = Framing().show(pyramid, self.image_size, self.channels)
+        else:
+            image = torch.from_numpy(as_channels_first(with_channels(pyramid.levels[0], self.channels)))
         identity = {"index": int(self.cases.rows[position]), "name": self.files.name(position)}
         return targets | identity | source | {"image": image}
 

@@ -12,7 +12,7 @@ from tqdm import tqdm
 from monai_adam.data import class_columns
 from monai_adam.data.cases import Cases, split_cases
 from monai_adam.data.image_list import check_dataset_dir
-from monai_adam.data.layouts.mimic import is_mimic
+from monai_adam.data.layouts.mimic_cxr import is_mimic
 from monai_adam.data.listing import list_table
 from monai_adam.data.true_boxes import read_true_boxes
 from monai_adam.errors import InputError

@@ -29,7 +29,8 @@ class StepSampler(Sampler[list[Draw]]):
         num_images: the data set's length.
         batch_size: images in one optimiser step, over all processes.
         micro_batch_size: the most images that a process takes at once; its whole share by default.
-        steps_per_epoch: by default, one pass over the images. Passes follow one another whatever an epoch is.
+        steps_per_epoch: by default one pass over the images, or ``min_steps_per_epoch`` if that is more. Passes follow
+            one another whatever an epoch is.
         repeat: allow fewer images than a batch, which then holds each of them several times, differently augmented.
     """
 
@@ -43,6 +44,7 @@ class StepSampler(Sampler[list[Draw]]):
         rank: int = 0,
         world_size: int = 1,
         repeat: bool = False,
+        min_steps_per_epoch: int = 1,
     ) -> None:
         self.distinct_images = num_images
         num_images *= math.ceil(batch_size / num_images) if repeat and num_images else 1
@@ -57,7 +59,7 @@ class StepSampler(Sampler[list[Draw]]):
         self.accumulation_steps = min(
             math.ceil(batch_size / world_size / (micro_batch_size or batch_size)), most_passes
         )
-        self.steps_per_epoch = steps_per_epoch or num_images // batch_size
+        self.steps_per_epoch = steps_per_epoch or max(num_images // batch_size, min_steps_per_epoch)
         self.step = 0
 
     def set_step(self, step: int) -> None:

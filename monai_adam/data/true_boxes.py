@@ -10,6 +10,7 @@ import pandas as pd
 
 from monai_adam.data.cases import Cases
 from monai_adam.errors import InputError, reading
+from monai_adam.files import OUTPUT_MARK
 from monai_adam.tables import read_table
 
 GEOMETRY = ["x", "y", "w", "h"]
@@ -45,6 +46,8 @@ def read_true_boxes(path: Path, cases: Cases) -> pd.DataFrame:
 
 def find_boxes(root: Path) -> Path | None:
     """The table of true boxes that a data set's folder has under a usual name."""
+    if (root / OUTPUT_MARK).exists():  # its boxes.csv may be a model's
+        return None
     return next(filter(Path.is_file, (root / name for name in ("boxes.csv", "BBox_List_2017.csv"))), None)
 
 

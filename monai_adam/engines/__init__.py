@@ -4,26 +4,41 @@ from monai_adam.engines.command import start_command
 from monai_adam.engines.optimizer import create_optimizer
 from monai_adam.engines.output_folder import OutputFolder
 from monai_adam.engines.predictor import Predictor
-from monai_adam.engines.preparation import prepare_images
+from monai_adam.engines.preparation import prepare_images, readable_cases
 from monai_adam.engines.pretrainer import AdamV2Trainer
 from monai_adam.engines.run_folder import RunFolder
 from monai_adam.engines.runtime import Runtime, tune_process
-from monai_adam.engines.settings import AGXNetPredictionSettings, AGXNetSettings, PretrainingSettings
+from monai_adam.engines.settings import (
+    AGXNetPredictionSettings,
+    AGXNetSettings,
+    ClassificationPredictionSettings,
+    ClassificationSettings,
+    PretrainingSettings,
+    SegmentationPredictionSettings,
+    SegmentationSettings,
+)
+from monai_adam.engines.study import run_study
 from monai_adam.engines.trainer import StepTrainer, TaskTrainer
 
 __all__ = [
     "AGXNetPredictionSettings",
     "AGXNetSettings",
     "AdamV2Trainer",
+    "ClassificationPredictionSettings",
+    "ClassificationSettings",
     "OutputFolder",
     "Predictor",
     "PretrainingSettings",
     "RunFolder",
     "Runtime",
+    "SegmentationPredictionSettings",
+    "SegmentationSettings",
     "StepTrainer",
     "TaskTrainer",
     "create_optimizer",
     "prepare_images",
+    "readable_cases",
+    "run_study",
     "start_command",
     "tune_process",
 ]

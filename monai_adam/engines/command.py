@@ -25,7 +25,7 @@ def start_command() -> None:
             previous_hook(kind, error, traceback)
 
     sys.excepthook = explain
-    if parser := _running_parser():
+    if parser := running_parser():
         refuse_unused_settings(parser.get())
         _refuse_dropped_none(parser.get())
 
@@ -48,7 +48,7 @@ def _refuse_dropped_none(config: dict) -> None:
             raise InputError(f"MONAI ignores --{name} None; write --{name} null")
 
 
-def _running_parser() -> ConfigParser | None:
+def running_parser() -> ConfigParser | None:
     """The parser that is evaluating this call. A config expression has no other way to see its whole config."""
     frame = inspect.currentframe()
     while frame and not isinstance(frame.f_locals.get("self"), ConfigParser):

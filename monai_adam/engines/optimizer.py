@@ -14,7 +14,7 @@ SGD_MOMENTUM = 0.9
 def create_optimizer(
     network: nn.Module, name: str = "adamw", weight_decay: float = 0.01, beta2: float = 0.999
 ) -> torch.optim.Optimizer:
-    """Fused ``adamw``, or ``sgd`` with momentum. A schedule sets the learning rates.
+    """Fused ``adamw``, ``adam``, or ``sgd`` with momentum. A schedule sets the learning rates.
 
     A group marked ``decays`` takes weight decay; AdamW spares biases and norms. One marked ``encoder`` is a backbone's.
     """
@@ -29,7 +29,7 @@ def create_optimizer(
     ]
     if name == "sgd":
         return torch.optim.SGD(groups, momentum=SGD_MOMENTUM, fused=True)
-    return torch.optim.AdamW(groups, betas=(0.9, beta2), fused=True)
+    return (torch.optim.Adam if name == "adam" else torch.optim.AdamW)(groups, betas=(0.9, beta2), fused=True)
 
 
 def sum_gradients(parameters: Iterable[nn.Parameter]) -> None:

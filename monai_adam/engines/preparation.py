@@ -1,11 +1,11 @@
 """Vetting and caching the images before the first step."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from monai_adam.data import ImageList, PyramidCache
+from monai_adam.data import Cases, ImageList, PyramidCache
 from monai_adam.data.cache import Inventory
 from monai_adam.data.dataset import list_skipped
 from monai_adam.engines.run_folder import RunFolder
@@ -19,10 +19,14 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class PreparedImages:
-    """The readable files, their positions in the list that was given, and the channels to train with."""
+    """The readable files, with their positions in the list that was given and their (rows, columns).
+
+    ``channels`` is the number to train with.
+    """
 
     files: ImageList
     positions: np.ndarray
+    shapes: np.ndarray
     channels: int
 
 
@@ -37,7 +41,16 @@ def prepare_images(
     readable = np.flatnonzero(inventory.channels)
     mostly_color = np.count_nonzero(inventory.channels == 3) >= len(readable) / 2
     kept = files.select(readable) if inventory.problems else files
-    return PreparedImages(kept, readable, channels or 1 + 2 * int(mostly_color))
+    return PreparedImages(kept, readable, inventory.shapes[readable], channels or 1 + 2 * int(mostly_color))
+
+
+def readable_cases(cases: Cases, images: PreparedImages, shots: int | None = None) -> Cases:
+    """The ``cases`` whose ``images`` could be read, with their ``height`` and ``width``. Each of ``shots`` must be."""
+    if shots and len(images.files) < shots:
+        unread = np.delete(cases.table["image"].to_numpy(), images.positions)[0]
+        raise InputError(f"{unread} is one of the {shots} shots, and is unreadable; mend it, or choose another seed")
+    kept = cases.select(images.positions)
+    return replace(kept, table=kept.table.assign(height=images.shapes[:, 0], width=images.shapes[:, 1]))
 
 
 def _take_inventory(files: ImageList, cache: PyramidCache, folder: RunFolder, threads: int) -> Inventory:

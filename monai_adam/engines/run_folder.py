@@ -31,7 +31,7 @@ class RunFolder(OutputFolder):
         self.resume_file, self.model_file = self.path / "resume.pt", self.path / "model.pt"
         self._identity = {
             "recipe": settings.recipe(),
-            "source": [str(settings.dataset_dir), files.digest() if settings.datalist else None],
+            "source": [str(files.root), files.digest() if settings.datalist else None],
             "files": files.digest(SAMPLED_FILES),
             "labels": labels,
         }

@@ -2,6 +2,7 @@
 
 from monai_adam.handlers.best_model import BestModelHandler
 from monai_adam.handlers.checkpoint import CheckpointHandler
+from monai_adam.handlers.classification import ClassificationOutput, ClassificationScoring
 from monai_adam.handlers.curriculum import CurriculumHandler
 from monai_adam.handlers.localization import LocalizationOutput
 from monai_adam.handlers.localization_scoring import LocalizationScoring
@@ -11,13 +12,17 @@ from monai_adam.handlers.relabel import PURelabelHandler
 from monai_adam.handlers.report import ReportHandler
 from monai_adam.handlers.results import RankingHandler
 from monai_adam.handlers.schedule import RateHandler, ScheduleHandler
+from monai_adam.handlers.segmentation import DiceHandler, SegmentationOutput, SegmentationScoring
 from monai_adam.handlers.teacher import TeacherEMAHandler
 from monai_adam.handlers.training_log import TrainingLog
 
 __all__ = [
     "BestModelHandler",
     "CheckpointHandler",
+    "ClassificationOutput",
+    "ClassificationScoring",
     "CurriculumHandler",
+    "DiceHandler",
     "LearningMonitor",
     "LocalizationOutput",
     "LocalizationScoring",
@@ -27,6 +32,8 @@ __all__ = [
     "RateHandler",
     "ReportHandler",
     "ScheduleHandler",
+    "SegmentationOutput",
+    "SegmentationScoring",
     "TeacherEMAHandler",
     "TrainingLog",
 ]

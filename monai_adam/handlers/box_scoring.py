@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from monai_adam.data.true_boxes import in_pixels
-from monai_adam.errors import InputError
-from monai_adam.handlers.heatmaps import EXAMPLES, HeatmapOutput
+from monai_adam.handlers.heatmaps import HeatmapOutput
+from monai_adam.handlers.job_output import EXAMPLES
 from monai_adam.metrics import box_scores
 from monai_adam.metrics.boxes import best_overlap
 from monai_adam.visualize.sections import Section
@@ -22,10 +22,7 @@ logger = logging.getLogger(__name__)
 def by_channel(boxes: pd.DataFrame, classes: list[str], rename: Callable[[str], str | None]) -> pd.DataFrame:
     """The true ``boxes`` whose label, under ``rename``, is one of ``classes``, with its position as ``channel``."""
     channels = {label: classes.index(name) for label in boxes["label"].unique() if (name := rename(label)) in classes}
-    others = ", ".join(sorted(set(boxes["label"]) - channels.keys()))
-    if not channels:
-        raise InputError(f"the boxes are of {others}, and the model knows {', '.join(classes)}")
-    if others:
+    if others := ", ".join(sorted(set(boxes["label"]) - channels.keys())):
         logger.warning("The model does not know %s, so those boxes are not scored", others)
     return boxes.assign(channel=boxes["label"].map(channels)).dropna(subset="channel").astype({"channel": int})
 
@@ -54,7 +51,7 @@ def score_boxes(
             for each in output.example(cases[at][0], channel, f", IoU {overlaps[at]:.2f}", cases[at][1])
         ]
         sections.append(Section(name, "From the best case to the worst. True boxes are green.", gallery=gallery))
-    if not scores:
+    if not scores and len(true_boxes):
         logger.warning("None of the true boxes is on a scored image; choose another split")
     table = pd.DataFrame.from_dict(scores, orient="index")
     return table, [Section("Boxes", NOTE, table.astype(object).T), *sections] if scores else []

@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 
 from monai_adam.engines import OutputFolder
-from monai_adam.handlers.job_output import JobOutput
+from monai_adam.handlers.job_output import EXAMPLES, JobOutput, file_name, stack
 from monai_adam.tables import write_table
 from monai_adam.transforms import HeatmapToBoxes
 from monai_adam.transforms.boxes import Box
 from monai_adam.visualize.overlays import draw_overlay, picture_uri, write_picture
 from monai_adam.visualize.sections import Section
-
-EXAMPLES = 4
 
 
 class HeatmapOutput(JobOutput):
@@ -42,7 +40,7 @@ class HeatmapOutput(JobOutput):
         probabilities = case["pred"].double().sigmoid().numpy()
         boxes = self.find_boxes(case["maps"], case["shape"])
         for channel, name in enumerate(self.classes if self.overlays else ()):
-            path = self.output_path("overlays", case, f".{''.join(c if c.isalnum() else '_' for c in name)}.jpg")
+            path = self.output_path("overlays", case, f".{file_name(name)}.jpg")
             if probabilities[channel] >= self.likely:
                 write_picture(path, self.draw(case, channel, boxes))
             else:
@@ -80,10 +78,6 @@ class HeatmapOutput(JobOutput):
             gallery = [each for at in likely[:EXAMPLES] for each in self.example(records[at], channel)]
             sections.append(Section(name, f"Likely in {len(likely):,} image(s).", gallery=gallery))
         return {}, sections
-
-
-def stack(records: list[dict[str, Any]], key: str) -> np.ndarray:
-    return np.stack([record[key] for record in records])
 
 
 def by_image(names: np.ndarray, values: np.ndarray, columns: list[str]) -> pd.DataFrame:

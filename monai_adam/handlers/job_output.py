@@ -1,10 +1,12 @@
 """The files of an evaluation or an inference."""
 
 import logging
+import re
 from collections import Counter
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+import numpy as np
 from ignite.engine import Events
 from tqdm import tqdm
 
@@ -14,6 +16,8 @@ from monai_adam.errors import InputError
 from monai_adam.files import write_json
 from monai_adam.handlers.results import ResultHandler
 from monai_adam.visualize.sections import Section, write_sections
+
+EXAMPLES = 4  # pictures in a row of the report
 
 logger = logging.getLogger(__name__)
 
@@ -77,6 +81,15 @@ class JobOutput(ResultHandler):
 
     def _advance(self, engine: Predictor) -> None:
         self._bar.update(min(len(engine.state.batch) * engine.runtime.world_size, self._bar.total - self._bar.n))
+
+
+def stack(records: list[dict[str, Any]], key: str) -> np.ndarray:
+    return np.stack([record[key] for record in records])
+
+
+def file_name(text: str) -> str:
+    """A class's name, as part of a path."""
+    return re.sub(r"[^\w -]", lambda unsafe: f"%{ord(unsafe[0]):02X}", text)
 
 
 def output_stems(names: list[str]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from monai_adam.data import Cases
 from monai_adam.data.true_boxes import in_pixels, read_true_boxes
 from monai_adam.engines import Predictor
 from monai_adam.handlers.box_scoring import by_channel, score_boxes
-from monai_adam.handlers.heatmaps import stack
+from monai_adam.handlers.job_output import stack
 from monai_adam.handlers.localization import LocalizationOutput
 from monai_adam.metrics import ranking_scores, summarize
 from monai_adam.metrics.boxes import best_overlap

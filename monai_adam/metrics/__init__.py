@@ -2,7 +2,17 @@
 
 from monai_adam.metrics.boxes import box_scores
 from monai_adam.metrics.collapse import effective_rank, entropy
-from monai_adam.metrics.ranking import mean_of_known, ranking_scores
+from monai_adam.metrics.overlap import overlap_scores
+from monai_adam.metrics.ranking import bootstrap, mean_of_known, ranking_scores
 from monai_adam.metrics.summary import summarize
 
-__all__ = ["box_scores", "effective_rank", "entropy", "mean_of_known", "ranking_scores", "summarize"]
+__all__ = [
+    "bootstrap",
+    "box_scores",
+    "effective_rank",
+    "entropy",
+    "mean_of_known",
+    "overlap_scores",
+    "ranking_scores",
+    "summarize",
+]

@@ -5,10 +5,27 @@ from collections.abc import Iterable
 
 import numpy as np
 
+RESAMPLES = 1000
 
-def ranking_scores(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray | None = None) -> tuple[float, float]:
+
+def ranking_scores(scores: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
     """One class's AUROC and AUPRC (average precision), or NaN without both a positive and a negative."""
-    return _RankedScores(scores, positive).measure(np.ones(len(scores)) if weights is None else weights)
+    return _RankedScores(scores, positive).measure(np.ones(len(scores)))
+
+
+def bootstrap(scores: np.ndarray, labels: np.ndarray, groups: np.ndarray, seed: int = 0) -> np.ndarray:
+    """Each class's AUROC and AUPRC on 1,000 resamples of the ``groups``, such as patients: (resamples, classes, 2).
+
+    ``scores`` and ``labels`` are (images, classes). A label of NaN is left out.
+    """
+    members = np.unique(groups, return_inverse=True)[1]
+    count, random = members.max() + 1, np.random.default_rng(seed)
+    ranked = [_RankedScores(each, label == 1) for each, label in zip(scores.T, labels.T, strict=True)]
+    known = ~np.isnan(labels.T)
+    draws = (np.bincount(random.integers(count, size=count), minlength=count)[members] for _ in range(RESAMPLES))
+    return np.array(
+        [[each.measure(weights * kept) for each, kept in zip(ranked, known, strict=True)] for weights in draws]
+    )
 
 
 class _RankedScores:

@@ -3,16 +3,20 @@
 from monai_adam.networks.adam_v2 import AdamV2
 from monai_adam.networks.agxnet import AGXNet, AGXNetOutput
 from monai_adam.networks.backbone import Backbone, check_backbone, create_backbone, load_backbone, save_backbone
+from monai_adam.networks.classifier import Classifier
 from monai_adam.networks.heads import LocalizabilityHead
 from monai_adam.networks.trained_model import TrainedModel, load_model
+from monai_adam.networks.unet import UNet
 
 __all__ = [
     "AGXNet",
     "AGXNetOutput",
     "AdamV2",
     "Backbone",
+    "Classifier",
     "LocalizabilityHead",
     "TrainedModel",
+    "UNet",
     "check_backbone",
     "create_backbone",
     "load_backbone",

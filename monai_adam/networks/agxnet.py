@@ -1,18 +1,16 @@
 """AGXNet (Yu et al., MICCAI 2022): an anatomy network that tells an observation network where to look."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
 from torch import nn
-from torch.nn import functional as F
 
 from monai_adam.errors import InputError
 from monai_adam.networks.backbone import Backbone, create_backbone
+from monai_adam.networks.cam_head import CAMHead
 
-PRIOR_SIDE = 32
 UNPLACED_FINDINGS = 2  # imagined for each observation, anywhere, so that a few reports do not rule a place out
 OUTSIDE_REGION = 0.01
 
@@ -24,42 +22,6 @@ class AGXNetOutput(NamedTuple):
     anatomy_logits: torch.Tensor
     maps: torch.Tensor
     anatomy_maps: torch.Tensor
-
-
-class CAMHead(nn.Module):
-    """A linear classifier applied at every place, which gives class activation maps (Zhou et al., 2016).
-
-    Its ``prior``, (classes, 32, 32), is the log of how much likelier than average each place is, and is added to them.
-    """
-
-    prior: torch.Tensor
-
-    def __init__(self, widths: Sequence[int], classes: int, sharp: bool) -> None:
-        super().__init__()
-        self.sharp = sharp
-        self.layers = nn.ModuleList(nn.Conv2d(width, classes, 1, bias=False) for width in widths)
-        self.bias = nn.Parameter(torch.zeros(classes))
-        self.register_buffer("prior", torch.zeros(classes, PRIOR_SIDE, PRIOR_SIDE))
-        if sharp:  # start from the prior alone
-            for weight in self.layers.parameters():
-                nn.init.zeros_(weight)
-
-    def set_prior(self, density: torch.Tensor) -> None:
-        density = F.adaptive_avg_pool2d(density, PRIOR_SIDE)
-        self.prior.copy_((density / density.mean(dim=(1, 2), keepdim=True)).log())
-
-    def forward(self, features: Sequence[torch.Tensor], gain: torch.Tensor | None = None) -> tuple[torch.Tensor, ...]:
-        """The logits, with the activations multiplied by ``gain``, and the maps, without."""
-        finest, *coarser = (
-            layer(each).float() for layer, each in zip(self.layers, features[-len(self.layers) :], strict=True)
-        )
-        size = finest.shape[-2:]
-        cams = sum((F.interpolate(each, size, mode="bilinear") for each in coarser), finest)
-        prior = F.interpolate(self.prior[None], size, mode="bilinear")
-        maps = cams + prior
-        scores = (maps if gain is None else maps + gain * cams).flatten(2)
-        pooled = scores.logsumexp(dim=2) - math.log(scores.shape[2]) if self.sharp else scores.mean(dim=2)
-        return pooled + self.bias, maps
 
 
 class AGXNet(nn.Module):
@@ -101,8 +63,6 @@ class AGXNet(nn.Module):
         pooling: str = "mean",
     ) -> None:
         super().__init__()
-        if pooling not in ("mean", "logsumexp"):
-            raise InputError(f"pooling must be mean or logsumexp, not {pooling!r}")
         if shared_trunk and anatomy_weights not in (None, init_weights):
             raise InputError("anatomy_weights needs an encoder of its own: set shared_trunk false")
         self.observations, self.regions, self.beta = list(observations), list(regions), beta
@@ -120,9 +80,9 @@ class AGXNet(nn.Module):
         self.anatomy_encoder: Backbone | None = (
             None if shared_trunk else create_backbone(backbone, in_channels, anatomy_weights or init_weights)
         )
-        widths, sharp = self.encoder.map_channels[-2 if fine_maps else -1 :], pooling == "logsumexp"
-        self.head = CAMHead(widths, len(observations), sharp)
-        self.anatomy_head = CAMHead(widths, len(regions), sharp)
+        widths = self.encoder.map_channels[-2 if fine_maps else -1 :]
+        self.head = CAMHead(widths, len(observations), pooling)
+        self.anatomy_head = CAMHead(widths, len(regions), pooling)
         self.register_buffer("region_counts", torch.ones(len(regions), len(observations)))
 
     def set_priors(self, region_counts: torch.Tensor, atlas: torch.Tensor | None = None) -> "AGXNet":

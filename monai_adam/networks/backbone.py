@@ -7,13 +7,13 @@ from typing import Any
 
 import timm
 import torch
-from timm.models import DenseNet, adapt_input_conv
+from timm.models import ConvNeXt, DenseNet
 from torch import nn
 
 from monai_adam.errors import InputError
-from monai_adam.networks.checkpoint_format import CheckpointFormat
+from monai_adam.networks.checkpoint_format import BACKBONE_FORMAT
+from monai_adam.networks.weights import Weights, read_weights
 
-BACKBONE_FORMAT = CheckpointFormat("monai-adam backbone", version=1)
 NAMED_WEIGHTS = ("random", "imagenet")
 VIT_MAPS = 4
 
@@ -86,7 +86,8 @@ class Backbone(nn.Module):
         """(batch, width, rows, columns) feature maps, shallow to deep: each stage's, or about four of a ViT's."""
         features = self.normalize(images)
         if not isinstance(self.model, DenseNet):
-            return self.model.forward_intermediates(features, list(self._stages), norm=True, intermediates_only=True)
+            maps = self.model.forward_intermediates(features, list(self._stages), norm=True, intermediates_only=True)
+            return [*maps[:-1], self.model.head.norm(maps[-1])] if isinstance(self.model, ConvNeXt) else maps
         ends, maps = {stage["module"] for stage in self.model.feature_info}, []
         for name, layer in self.model.features.named_children():
             features = layer(features)
@@ -100,25 +101,30 @@ class Backbone(nn.Module):
 
 
 def check_backbone(name: str, init_weights: str | Path = "random") -> str | Path:
-    """Refuse an unknown model or another model's checkpoint, without building anything. Returns ``init_weights``."""
-    if not timm.is_model(_architecture(name)):
-        raise InputError(f"backbone {name!r} is not a timm model; timm.list_models() has the names")
-    if init_weights in NAMED_WEIGHTS:
-        return init_weights
-    path = Path(init_weights).expanduser()
-    if not path.is_file():
-        raise InputError(f"init_weights must be random, imagenet or a checkpoint file, and {path} is no file")
-    if _architecture(held := BACKBONE_FORMAT.load(path)["backbone"]) != _architecture(name):
-        raise InputError(f"{path} holds a {held}, but backbone is {name}")
-    return path
+    """Refuse an unknown model, or a file that does not fill it, before any long work. Returns ``init_weights``."""
+    _check_name(name)
+    if init_weights not in NAMED_WEIGHTS:
+        create_backbone(name, init_weights=init_weights)
+    return init_weights
 
 
-def create_backbone(name: str = "resnet50", in_channels: int = 1, init_weights: str | Path = "random") -> Backbone:
-    """A backbone that starts from ``random`` weights, timm's ``imagenet`` ones, or a ``model.pt``."""
-    init_weights = check_backbone(name, init_weights)
+def create_backbone(
+    name: str = "resnet50", in_channels: int = 1, init_weights: str | Path = "random", encoder: str = "observation"
+) -> Backbone:
+    """A backbone that starts from ``random`` weights, timm's ``imagenet`` ones, or a file.
+
+    The file is any of our ``model.pt``, a timm checkpoint, or one in the Adam-v2 authors' layout, and must fill the
+    backbone. ``encoder`` picks an AGXNet's ``observation`` or ``anatomy`` encoder.
+    """
+    _check_name(name)
     if init_weights in NAMED_WEIGHTS:
         return Backbone(name, in_channels, pretrained=init_weights == "imagenet")
-    return load_backbone(init_weights, in_channels).train()
+    if not (path := Path(init_weights).expanduser()).is_file():
+        raise InputError(f"init_weights must be random, imagenet or a checkpoint file, and {path} is no file")
+    weights = read_weights(path, encoder)
+    if _architecture(held := weights.backbone or name) != _architecture(name):
+        raise InputError(f"{path} holds a {held}, but backbone is {name}; add --backbone {held}")
+    return _filled(held, in_channels, weights)
 
 
 def save_backbone(backbone: Backbone, path: str | Path, view_size: int) -> None:
@@ -136,17 +142,21 @@ def save_backbone(backbone: Backbone, path: str | Path, view_size: int) -> None:
 def load_backbone(path: str | Path, in_channels: int | None = None) -> Backbone:
     """Open a ``model.pt`` on the CPU, in evaluation mode. ``in_channels`` converts it between grey and colour."""
     saved = BACKBONE_FORMAT.load(path)
-    preprocessing, weights = saved["preprocessing"], saved["state_dict"]
-    channels = in_channels or preprocessing["in_channels"]
-    backbone = Backbone(saved["backbone"], channels, mean=preprocessing["mean"], std=preprocessing["std"])
-    if channels != preprocessing["in_channels"]:
-        stems = backbone.model.pretrained_cfg["first_conv"]
-        for key in (f"{stem}.weight" for stem in ([stems] if isinstance(stems, str) else stems)):
-            grey = adapt_input_conv(1, weights[key])
-            weights[key] = grey.repeat(1, channels, 1, 1) / channels
-    backbone.model.load_state_dict(weights)
+    preprocessing = saved["preprocessing"]
+    backbone = _filled(saved["backbone"], in_channels or preprocessing["in_channels"], read_weights(Path(path)))
     backbone.view_size = preprocessing["view_size"]
     return backbone.eval()
+
+
+def _filled(name: str, in_channels: int, weights: Weights) -> Backbone:
+    backbone = Backbone(name, in_channels, mean=weights.normalization.get("mean"), std=weights.normalization.get("std"))
+    weights.fill(backbone.model, name)
+    return backbone
+
+
+def _check_name(name: str) -> None:
+    if not timm.is_model(_architecture(name)):
+        raise InputError(f"backbone {name!r} is not a timm model; timm.list_models() has the names")
 
 
 def _architecture(name: str) -> str:

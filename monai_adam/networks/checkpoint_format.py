@@ -37,3 +37,7 @@ class CheckpointFormat:
         if content["format_version"] > self.version:
             raise InputError(f"{path}: saved in format {content['format_version']} by a newer monai-adam; upgrade")
         return content
+
+
+BACKBONE_FORMAT = CheckpointFormat("monai-adam backbone", version=1)
+MODEL_FORMAT = CheckpointFormat("monai-adam model", version=1)

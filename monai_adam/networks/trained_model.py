@@ -6,10 +6,11 @@ from typing import Any
 
 from monai_adam.errors import InputError
 from monai_adam.networks.agxnet import AGXNet
-from monai_adam.networks.checkpoint_format import CheckpointFormat
+from monai_adam.networks.checkpoint_format import MODEL_FORMAT
+from monai_adam.networks.classifier import Classifier
+from monai_adam.networks.unet import UNet
 
-MODEL_FORMAT = CheckpointFormat("monai-adam model", version=1)
-NETWORKS: dict[str, Any] = {network.task: network for network in (AGXNet,)}
+NETWORKS: dict[str, Any] = {network.task: network for network in (AGXNet, Classifier, UNet)}
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,13 @@ class TrainedModel:
 
     Attributes:
         network: takes images in 0..1, and holds its label names.
-        image_size: images are stretched to a square of this side.
+        image_size: images are stretched to a square of this side. None leaves them whole, to be shown in tiles.
         max_side: before that, larger ones are averaged down to this many pixels on their longer side.
         extras: plain values that are particular to the task.
     """
 
     network: Any
-    image_size: int
+    image_size: int | None
     max_side: int
     extras: dict[str, Any] = field(default_factory=dict)
 

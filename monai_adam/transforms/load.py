@@ -11,7 +11,7 @@ from monai.data import MetaTensor
 from monai.transforms import MapTransform, Transform
 from monai.utils import ImageMetaKey, MetaKeys
 
-from monai_adam.transforms.pixels import check_channels, white_level, with_channels
+from monai_adam.transforms.pixels import as_channels_first, check_channels, with_channels
 from monai_adam.transforms.readers import read_picture
 
 
@@ -33,8 +33,7 @@ class LoadImage2D(Transform):
 
     def __call__(self, path: str | os.PathLike) -> MetaTensor:
         picture = read_picture(path)
-        pixels = np.atleast_3d(with_channels(picture.pixels, self.channels)).transpose(2, 0, 1)
-        image = np.divide(pixels, white_level(pixels), dtype=np.float32, order="C")
+        image = as_channels_first(with_channels(picture.pixels, self.channels))
         meta = {
             ImageMetaKey.FILENAME_OR_OBJ: os.fspath(path),
             MetaKeys.SPATIAL_SHAPE: np.array(image.shape[1:]),

@@ -34,3 +34,8 @@ def shrink(pixels: np.ndarray, max_side: int) -> np.ndarray:
         return pixels
     size = [max(round(side * zoom), 1) for side in pixels.shape[1::-1]]
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+
+
+def as_channels_first(pixels: np.ndarray) -> np.ndarray:
+    """(channels, rows, columns) float32 in 0..1."""
+    return np.divide(np.atleast_3d(pixels).transpose(2, 0, 1), white_level(pixels), dtype=np.float32, order="C")

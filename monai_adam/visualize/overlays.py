@@ -44,6 +44,17 @@ def draw_overlay(
     return canvas
 
 
+def draw_outlines(picture: np.ndarray, found: Iterable[np.ndarray], true: Iterable[np.ndarray] = ()) -> np.ndarray:
+    """A thumbnail of ``picture`` with the edges of ``found`` masks in yellow, and of ``true`` ones in green."""
+    canvas = as_rgb(shrink(picture, 2 * THUMBNAIL_SIDE))
+    for masks, color in ((true, GREEN), (found, YELLOW)):
+        for mask in masks:
+            small = cv2.resize(mask * np.uint8(255), canvas.shape[1::-1], interpolation=cv2.INTER_AREA) > 127
+            contours, _ = cv2.findContours(small.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+            cv2.drawContours(canvas, contours, -1, color, round(max(canvas.shape) / THUMBNAIL_SIDE) or 1)
+    return canvas
+
+
 def write_picture(path: Path, pixels: np.ndarray) -> None:
     """Write grey or RGB ``pixels`` in the format of the path's suffix."""
     with atomic_path(path, durable=False) as partial:

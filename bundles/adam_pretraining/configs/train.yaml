@@ -2,8 +2,9 @@
 # null means "work it out". A pair is a value at a phase's start and at its end.
 
 # Data
-dataset_dir: null          # a folder of images, searched recursively
+dataset_dir: null          # a folder of images, searched recursively; or a list of them
 datalist: null             # optional CSV or Decathlon JSON; its val and test rows are left out
+layout: null               # or a known data set's name, to the same end. With several folders, both are lists
 output_dir: output
 in_channels: null          # 1 (grey) or 3 (colour); null follows most of the images
 max_side: 1024             # larger images are shrunk to this, once
@@ -59,6 +60,7 @@ settings:
   _target_: monai_adam.engines.PretrainingSettings
   dataset_dir: "@dataset_dir"
   datalist: "@datalist"
+  layout: "@layout"
   output_dir: "@output_dir"
   in_channels: "@in_channels"
   max_side: "@max_side"
@@ -103,9 +105,10 @@ runtime:
   seed: $@settings.seed
 
 files:
-  _target_: monai_adam.data.list_images
-  dataset_dir: $@settings.dataset_dir
-  datalist: $@settings.datalist
+  _target_: monai_adam.data.list_pretraining_images
+  dataset_dirs: $@settings.dataset_dir
+  datalists: $@settings.datalist
+  layouts: $@settings.layout
 
 folder:
   _target_: monai_adam.engines.RunFolder

@@ -3,5 +3,21 @@
 from monai_adam.engines.settings.agxnet import AGXNetPredictionSettings, AGXNetSettings
 from monai_adam.engines.settings.base import PredictionSettings, Settings
 from monai_adam.engines.settings.pretraining import PretrainingSettings
+from monai_adam.engines.settings.transfer import (
+    ClassificationPredictionSettings,
+    ClassificationSettings,
+    SegmentationPredictionSettings,
+    SegmentationSettings,
+)
 
-__all__ = ["AGXNetPredictionSettings", "AGXNetSettings", "PredictionSettings", "PretrainingSettings", "Settings"]
+__all__ = [
+    "AGXNetPredictionSettings",
+    "AGXNetSettings",
+    "ClassificationPredictionSettings",
+    "ClassificationSettings",
+    "PredictionSettings",
+    "PretrainingSettings",
+    "SegmentationPredictionSettings",
+    "SegmentationSettings",
+    "Settings",
+]

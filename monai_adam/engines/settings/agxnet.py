@@ -1,10 +1,10 @@
 """The settings of ``agxnet``. Its configs have their defaults."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveInt
 
-from monai_adam.engines.settings.base import Names, PredictionSettings, Share, TaskSettings, UserPath
+from monai_adam.engines.settings.base import HeatmapSettings, Names, TaskSettings, UserPath
 
 
 class AGXNetSettings(TaskSettings):
@@ -29,11 +29,7 @@ class AGXNetSettings(TaskSettings):
     decay_epochs: PositiveInt | None
 
 
-class AGXNetPredictionSettings(PredictionSettings):
-    box_quantile: Annotated[float, Field(ge=0, lt=1)]
-    max_boxes: PositiveInt | None
-    likely: Share
-    overlays: bool
+class AGXNetPredictionSettings(HeatmapSettings):
     reports: UserPath | None = None
     boxes: UserPath | None = None
     region_boxes: UserPath | None = None

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 from fire.parser import DefaultParseValue
+from monai.utils import ensure_tuple
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -24,7 +25,7 @@ from monai_adam.errors import InputError
 NULLS = (None, "null", "none", "")
 
 
-def _as_typed(value: Any) -> Any:
+def as_typed(value: Any) -> Any:
     """The command line turns a folder named 2024_01 into a number; get its spelling back."""
     if not isinstance(value, int | float):
         return value
@@ -37,7 +38,7 @@ def _as_names(value: Any) -> list[str]:
     return [str(name).strip() for name in (value if isinstance(value, list | tuple) else str(value).split(","))]
 
 
-UserPath = Annotated[Path, BeforeValidator(_as_typed), AfterValidator(lambda path: path.expanduser().absolute())]
+UserPath = Annotated[Path, BeforeValidator(as_typed), AfterValidator(lambda path: path.expanduser().absolute())]
 Share = Annotated[float, Field(ge=0, le=1)]
 Names = Annotated[list[str], BeforeValidator(_as_names)]
 
@@ -79,7 +80,8 @@ class Settings(BaseModel):
 
     def inputs(self) -> list[Path]:
         """The files and folders that the job reads."""
-        return [value for name, value in self if isinstance(value, Path) and name not in ("output_dir", "cache_dir")]
+        values = (value for name, value in self if name not in ("output_dir", "cache_dir"))
+        return [each for value in values for each in ensure_tuple(value) if isinstance(each, Path)]
 
 
 class TrainingSettings(Settings):
@@ -108,7 +110,7 @@ class TaskSettings(TrainingSettings):
     flip: bool
     epochs: PositiveInt
     patience: PositiveInt | None
-    optimizer: Literal["adamw", "sgd"]
+    optimizer: Literal["adamw", "adam", "sgd"]
     head_learning_rate: PositiveFloat | None
     weight_decay: NonNegativeFloat
     max_grad_norm: PositiveFloat | None
@@ -128,5 +130,14 @@ class PredictionSettings(Settings):
 
     def __init__(self, **values: Any) -> None:
         if values.get("output_dir") in NULLS:
-            values["output_dir"] = Path(_as_typed(values.get("checkpoint") or "")).parent / values["job"]
+            values["output_dir"] = Path(as_typed(values.get("checkpoint") or "")).parent / values["job"]
         super().__init__(**values)
+
+
+class HeatmapSettings(PredictionSettings):
+    """Those of every job that makes boxes from heat maps."""
+
+    box_quantile: Annotated[float, Field(ge=0, lt=1)]
+    max_boxes: PositiveInt | None
+    likely: Share
+    overlays: bool

@@ -2,14 +2,25 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, field_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+)
 
-from monai_adam.engines.settings.base import Share, TrainingSettings
+from monai_adam.engines.settings.base import NULLS, Share, TrainingSettings, UserPath
 
 
 class PretrainingSettings(TrainingSettings):
     """Its configs/train.yaml has their defaults."""
 
+    dataset_dir: list[UserPath]  # type: ignore[assignment]
+    datalist: list[UserPath | None]  # type: ignore[assignment]
+    layout: list[str | None]
     max_side: Annotated[int, Field(ge=16)]
     trim_borders: bool
 
@@ -39,3 +50,10 @@ class PretrainingSettings(TrainingSettings):
     def _hold_constant(cls, value: Any) -> Any:
         """One number, where a start and an end are expected, is both."""
         return value if isinstance(value, list | tuple) else (value, value)
+
+    @field_validator("dataset_dir", "datalist", "layout", mode="before")
+    @classmethod
+    def _one_for_each_data_set(cls, value: Any, info: ValidationInfo) -> Any:
+        if value in NULLS:
+            return None if info.field_name == "dataset_dir" else []
+        return [None if each in NULLS else each for each in value] if isinstance(value, list | tuple) else [value]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from monai_adam.errors import InputError
+from monai_adam.transforms.readers.jsrt import is_jsrt, read_jsrt
 from monai_adam.transforms.readers.picture import Picture
 from monai_adam.transforms.readers.raster import read_raster
 from monai_adam.transforms.readers.slices import read_nifti, read_nrrd
@@ -39,7 +40,7 @@ def read_picture(path: str | os.PathLike) -> Picture:
 def looks_like_image(path: str) -> bool:
     """Whether a file found in a folder is meant as an image: by its suffix, or by DICOM's signature."""
     name = Path(path).name.lower()
-    if name.endswith(IMAGE_SUFFIXES):
+    if name.endswith(IMAGE_SUFFIXES) or is_jsrt(Path(name)):
         return True
     try:
         return name != "dicomdir" and Path(path).is_file() and _head(Path(path)).endswith(DICOM_SIGNATURE, 128)
@@ -58,6 +59,8 @@ def _reader_for(path: Path) -> Callable[[Path], Picture]:
         from monai_adam.transforms.readers.dicom import read_dicom
 
         return read_dicom
+    if is_jsrt(path):
+        return read_jsrt
     if head.startswith(TIFF_SIGNATURES):
         return read_tiff
     if name.endswith(NIFTI_SUFFIXES):

@@ -1,0 +1,2 @@
+# NIH's ChestX-ray14.
+layout: chestxray14

@@ -1,0 +1,2 @@
+# The Shenzhen tuberculosis set.
+layout: shenzhen

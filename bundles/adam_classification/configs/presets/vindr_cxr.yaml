@@ -1,0 +1,2 @@
+# VinDr-CXR's six diagnoses.
+layout: vindr_cxr

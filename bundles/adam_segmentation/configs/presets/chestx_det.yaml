@@ -1,0 +1,2 @@
+# ChestX-Det's thirteen diseases.
+layout: chestx_det

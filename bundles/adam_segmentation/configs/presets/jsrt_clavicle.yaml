@@ -1,0 +1,2 @@
+# JSRT's images with SCR's clavicle masks.
+layout: jsrt_clavicle

@@ -1,0 +1,2 @@
+# JSRT's images with SCR's heart masks.
+layout: jsrt_heart

@@ -1,0 +1,2 @@
+# SIIM-ACR's pneumothorax.
+layout: siim_acr

@@ -1,0 +1,92 @@
+"""What a classifier is to learn from each image's labels."""
+
+import copy
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from monai_adam.data import class_columns
+from monai_adam.data.cases import Cases
+from monai_adam.data.class_columns import WORDS, other_columns, read_class_columns
+from monai_adam.errors import InputError
+
+MEANINGS = {"positive": 1.0, "negative": 0.0, "ignore": np.nan}
+NO_FINDING = "No Finding"
+
+logger = logging.getLogger(__name__)
+
+
+class ClassTargets:
+    """The labels of ``cases``, from a column for each class, or from class names in ``label``, joined by ``|``.
+
+    Called with a position in ``cases``, it gives ``label``: (classes,), 1, 0, or NaN where it is left out.
+
+    Args:
+        classes: those to take; by default all.
+        uncertain: what -1 is: ``positive``, ``negative`` or ``ignore``.
+        blank: the same for an empty cell. By default it is negative in a column with no 0, and else ignored.
+    """
+
+    def __init__(
+        self, cases: Cases, classes: Sequence[str] | None = None, uncertain: str = "ignore", blank: str | None = None
+    ) -> None:
+        table = _with_class_columns(cases.table, classes)
+        self.cases, self.classes = cases, list(classes or _class_names(table))
+        if missing := [name for name in self.classes if name not in table]:
+            raise InputError(f"there is no class {missing[0]!r}; the data has {', '.join(_class_names(table))}")
+        values = read_class_columns(table, self.classes)
+        only_ticks = ~(values == class_columns.ABSENT).any(axis=0)
+        blanks = MEANINGS[blank] if blank else np.where(only_ticks, 0, np.nan)
+        labels = np.where(values == class_columns.UNCERTAIN, MEANINGS[uncertain], values)
+        self.labels = np.where(values == class_columns.BLANK, blanks, labels).astype(np.float32)
+
+    def __call__(self, position: int) -> dict[str, Any]:
+        return {"index": int(self.cases.rows[position]), "label": torch.from_numpy(self.labels[position])}
+
+    def of(self, cases: Cases) -> "ClassTargets":
+        """The same labels, for some of the cases."""
+        part = copy.copy(self)
+        part.cases, part.labels = cases, self.labels[self.cases.table.index.get_indexer(cases.rows)]
+        return part
+
+    def positive_share(self) -> torch.Tensor:
+        """Each class's, among its known labels. A class that cannot be learned from these cases is named."""
+        positives, negatives = ((self.labels == value).sum(axis=0) for value in (1, 0))
+        if not (learnable := (positives > 0) & (negatives > 0)).any():
+            raise InputError(
+                f"no class has both a positive and a negative among the {len(self.cases)} training image(s)"
+            )
+        if not learnable.all():
+            names = ", ".join(np.array(self.classes)[~learnable])
+            logger.warning("These have no positive or no negative to train on, so their scores mean nothing: %s", names)
+        return torch.from_numpy(positives / np.maximum(positives + negatives, 1)).float()
+
+
+def _with_class_columns(table: pd.DataFrame, classes: Sequence[str] | None) -> pd.DataFrame:
+    """Spread a ``label`` column of names over a column for each. One of 1 and 0 is the one class."""
+    if "label" not in table:
+        return table
+    if table["label"].str.lower().isin(WORDS).all():
+        return table[["image"]].assign(**{classes[0] if classes else "positive": table["label"]})
+    named = table["label"].str.replace(r"\s*\|\s*", "|", regex=True)
+    columns = named.str.get_dummies("|").drop(columns=NO_FINDING, errors="ignore")
+    if classes and not columns.columns.intersection(classes).empty:  # a held-out set may lack some
+        columns = columns.reindex(columns=list(classes), fill_value=0)
+    return pd.concat([table[["image"]], columns.astype(str).where(named != "", "", axis=0)], axis=1)
+
+
+def _class_names(table: pd.DataFrame) -> list[str]:
+    """Columns that are nearly all labels. A stray value in one is then an error, not a reason to drop the class."""
+    names = [name for name in other_columns(table) if table[name].str.lower().isin(WORDS).mean() > 0.9]
+    names = [name for name in names if (table[name] != "").any()]
+    if not names:
+        raise InputError(
+            "the images have no labels: make a folder for each class, or give a datalist with a column for each"
+        )
+    if others := [name for name in other_columns(table) if name not in names]:
+        logger.info("These columns are not taken as classes: %s", ", ".join(others))
+    return names

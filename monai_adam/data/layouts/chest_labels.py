@@ -1,0 +1,61 @@
+"""Chest X-ray sets with labels."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from monai_adam.data.cases import draw_test
+from monai_adam.data.layouts.files import find_table, image_paths, paths_by_stem
+from monai_adam.tables import read_table
+
+VINDR_DIAGNOSES = 6
+CHEXPERT_LABELS = 14
+SHENZHEN_NAME = re.compile(r"CHNCXR_\d+_([01])")
+
+
+def chestxray14(root: Path) -> pd.DataFrame:
+    """NIH's fourteen findings, with the test split of test_list.txt if that is beside the table."""
+    file, files = find_table(root, "Data_Entry_2017*.csv*"), paths_by_stem(root)
+    entries = read_table(file)
+    names = entries["Image Index"]
+    images = [files.get(Path(name).stem, name) for name in names]
+    table = pd.DataFrame({"image": images, "patient": entries["Patient ID"], "label": entries["Finding Labels"]})
+    if (test_list := file.with_name("test_list.txt")).is_file():
+        table["split"] = names.isin(test_list.read_text().split()).map({True: "test", False: "train"})
+    return table
+
+
+def chexpert(root: Path) -> pd.DataFrame:
+    """The frontal views. Its validation set, which radiologists labelled, is the test split."""
+    tables = []
+    for name, split in (("train.csv", "train"), ("valid.csv", "test")):
+        file = find_table(root, name)
+        rows = read_table(file)
+        rows = rows[rows["Frontal/Lateral"] == "Frontal"]
+        within = rows["Path"].str.partition("/")[2]  # the paths start with the release's folder, whatever it is now
+        image = "".join(f"{part}/" for part in file.parent.relative_to(root).parts) + within
+        patient = within.str.extract(r"(patient\d+)", expand=False)
+        tables.append(rows.iloc[:, -CHEXPERT_LABELS:].assign(image=image, patient=patient, split=split))
+    return pd.concat(tables)
+
+
+def vindr_cxr(root: Path) -> pd.DataFrame:
+    """The six diagnoses. A training image has those that most of its three radiologists gave."""
+    tables, files = [], paths_by_stem(root)
+    for split in ("train", "test"):
+        rows = read_table(find_table(root, f"image_labels_{split}.csv")).set_index("image_id")
+        votes = rows.iloc[:, -VINDR_DIAGNOSES:].astype(float).groupby("image_id").mean()
+        labels = (votes > 0.5).astype(int).astype(str).rename(columns={"Other disease": "Other diseases"})
+        tables.append(labels.assign(image=[files.get(name, f"{name}.dicom") for name in labels.index], split=split))
+    return pd.concat(tables)
+
+
+def shenzhen(root: Path) -> pd.DataFrame:
+    """Tuberculosis, by the last digit of the name. A fifth of the images test."""
+    rows = [
+        {"image": str(path), "patient": path.stem, "tuberculosis": named[1]}
+        for path in image_paths(root)
+        if (named := SHENZHEN_NAME.fullmatch(path.stem)) and "mask" not in str(path).lower()
+    ]
+    return draw_test(pd.DataFrame(rows, columns=["image", "patient", "tuberculosis"]), 0.2)

@@ -1,0 +1,70 @@
+"""A user's own folders, with no datalist."""
+
+import re
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from monai_adam.data.datalist import SPLITS
+from monai_adam.data.layouts.files import image_paths
+from monai_adam.data.mask_files import NO_MASK
+from monai_adam.errors import InputError
+
+MASK_ENDING = re.compile(r"[_-](mask|seg|label|gt)$", re.IGNORECASE)
+
+
+def images_beside_masks(root: Path) -> pd.DataFrame:
+    """``images/`` beside ``masks/``, named alike. For classes that overlap, ``masks/`` has a folder for each.
+
+    A folder named train, val or test, above or within them, is the split.
+    """
+    images: dict[tuple[str, ...], PurePosixPath] = {}
+    masks = []
+    for path in image_paths(root):
+        folders = [part.lower() for part in path.parent.parts]
+        if kind := next((name for name in folders if name in ("images", "masks")), None):
+            at = folders.index(kind)
+            place = (path.parts[:at], path.parts[at + 1 : -1], _stem(path))
+            if kind == "masks":
+                masks.append((place, path))
+            elif (twin := images.setdefault((*place[0], *place[1], place[2]), path)) != path:
+                raise InputError(f"{twin} and {path} would share a mask; rename one")
+    if not images or not masks:
+        raise InputError(f"{root} needs images/ beside masks/, or else a --datalist or a --layout")
+
+    columns: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
+    for (above, within, stem), path in masks:
+        places = [("label", within), *([(within[0], within[1:])] if within else [])]
+        keys = [
+            (column, (*above, *rest, name)) for column, rest in places for name in (stem, MASK_ENDING.sub("", stem))
+        ]
+        for column, key in [each for each in keys if each[1] in images][:1]:
+            columns[column][key] = str(path)
+    by_class = {name: found for name, found in sorted(columns.items()) if name != "label"}
+    entries = {"label": columns["label"]} if columns["label"] or not by_class else by_class
+    rows = []
+    for key, path in images.items():
+        masked = any(key in found for found in entries.values())
+        cells = {name: found.get(key, NO_MASK if masked else "") for name, found in entries.items()}
+        rows.append({"image": str(path), "split": _split_of(path), **cells})
+    return pd.DataFrame(rows)
+
+
+def folder_a_class(root: Path) -> pd.DataFrame:
+    """A folder for each class. A folder named train, val or test is the split."""
+    rows = []
+    for path in image_paths(root):
+        folders = [part for part in path.parent.parts if part.lower() not in SPLITS]
+        if not folders:
+            raise InputError(f"{root / path} is in no class's folder; make a folder for each, or give a --datalist")
+        rows.append({"image": str(path), "split": _split_of(path), "label": folders[0]})
+    return pd.DataFrame(rows)
+
+
+def _split_of(path: PurePosixPath) -> str:
+    return next((SPLITS[part.lower()] for part in path.parent.parts if part.lower() in SPLITS), "")
+
+
+def _stem(path: PurePosixPath) -> str:
+    return PurePosixPath(path.name.removesuffix(".gz")).stem

@@ -1,0 +1,110 @@
+"""Masks as files, and their scores."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from monai_adam.data.mask_targets import MaskClasses
+from monai_adam.engines import OutputFolder
+from monai_adam.handlers.job_output import EXAMPLES, JobOutput, file_name, stack
+from monai_adam.handlers.results import ResultHandler
+from monai_adam.metrics import mean_of_known, overlap_scores, summarize
+from monai_adam.tables import write_table
+from monai_adam.transforms import LogitsToMasks
+from monai_adam.visualize.overlays import draw_outlines, picture_uri, write_picture
+from monai_adam.visualize.sections import Section
+
+NOTE = "Means over the images, at their own size. An image counts for a class if it has it, or is predicted to."
+
+
+class DiceHandler(ResultHandler):
+    """Sets the metric ``dice``, at the network's resolution: the mean over the classes of their means over images."""
+
+    def __init__(self, classes: MaskClasses) -> None:
+        self.to_masks = LogitsToMasks(classes.exclusive)
+
+    def keep(self, case: dict[str, Any]) -> dict[str, Any]:
+        true = case["label"] > 127
+        return {"dice": overlap_scores(self.to_masks(case["pred"], true.shape[1:]), true)[0]}
+
+    def finish(self, records: list[dict[str, Any]], problems: list[str]) -> None:
+        self.engine.state.metrics["dice"] = mean_of_known(map(mean_of_known, stack(records, "dice").T))
+
+
+class SegmentationOutput(JobOutput):
+    """Writes ``masks/<image>.png`` at each image's size, with the classes' values; or ``masks/<class>/<image>.png``
+    for classes that may overlap."""
+
+    title = "Segmentation"
+
+    def __init__(self, folder: OutputFolder, classes: MaskClasses) -> None:
+        super().__init__(folder)
+        self.classes, self.to_masks = classes, LogitsToMasks(classes.exclusive)
+
+    def keep(self, case: dict[str, Any]) -> dict[str, Any]:
+        masks = self.to_masks(case["pred"], case["shape"])
+        if values := self.classes.values or ([255] if len(masks) == 1 else None):
+            write_picture(
+                self.output_path("masks", case, ".png"), (masks * np.uint8(values)[:, None, None]).max(axis=0)
+            )
+        else:
+            for name, mask in zip(self.classes.names, masks, strict=True):
+                write_picture(self.output_path(f"masks/{file_name(name)}", case, ".png"), mask * np.uint8(255))
+        return self.measure(case, masks)
+
+    def measure(self, case: dict[str, Any], masks: np.ndarray) -> dict[str, Any]:
+        return {}
+
+    def describe(self, records: list[dict[str, Any]]) -> tuple[dict[str, Any], list[Section]]:
+        spread = records[:: max(len(records) // (2 * EXAMPLES), 1)][: 2 * EXAMPLES]
+        return {}, [Section("Examples", gallery=self.gallery(spread))]
+
+    def gallery(self, records: list[dict[str, Any]]) -> list[tuple[str, str]]:
+        pictures = []
+        for record in records:
+            caption = record["name"] + (f": Dice {record['mean']:.3f}" if "mean" in record else "")
+            for case in self.engine.revisit([record["index"]]):
+                masks = self.to_masks(case["pred"], case["shape"])
+                pictures.append((picture_uri(draw_outlines(case["picture"], masks, self.true_masks(case))), caption))
+        return pictures
+
+    def true_masks(self, case: dict[str, Any]) -> Any:
+        return ()
+
+
+class SegmentationScoring(SegmentationOutput):
+    """Also gives Dice and IoU by class, and for each image in ``scores.csv``."""
+
+    def true_masks(self, case: dict[str, Any]) -> np.ndarray:
+        cases = self.engine.dataset.cases
+        return self.classes.read(cases, cases.table.index.get_loc(case["index"]), case["shape"])
+
+    def measure(self, case: dict[str, Any], masks: np.ndarray) -> dict[str, Any]:
+        dice, iou = overlap_scores(masks, self.true_masks(case))
+        mean = mean_of_known(dice)
+        return {"dice": dice, "iou": iou} | ({} if mean is None else {"mean": mean})
+
+    def write_tables(self, records: list[dict[str, Any]]) -> None:
+        write_table(self.folder.path / "scores.csv", self._scores(records))
+
+    def describe(self, records: list[dict[str, Any]]) -> tuple[dict[str, Any], list[Section]]:
+        by_class = self._scores(records).groupby("class", sort=False)
+        table = by_class.agg(cases=("dice", "count"), dice=("dice", "mean"), iou=("iou", "mean"))
+        ranked = sorted((record for record in records if "mean" in record), key=lambda record: -record["mean"])
+        colors = "The prediction is yellow, and the truth green."
+        return summarize(table, "classes"), [
+            Section("Scores", NOTE, table),
+            Section("The best cases", colors, gallery=self.gallery(ranked[:EXAMPLES])),
+            Section("The worst cases", colors, gallery=self.gallery(ranked[EXAMPLES:][::-1][:EXAMPLES])),
+        ]
+
+    def _scores(self, records: list[dict[str, Any]]) -> pd.DataFrame:
+        names = self.classes.names
+        return pd.DataFrame(
+            {
+                "image": np.repeat([record["name"] for record in records], len(names)),
+                "class": np.tile(names, len(records)),
+                **{key: stack(records, key).ravel() for key in ("dice", "iou")},
+            }
+        )

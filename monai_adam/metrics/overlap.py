@@ -1,0 +1,10 @@
+"""How well masks overlap."""
+
+import numpy as np
+
+
+def overlap_scores(found: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each class's Dice and IoU, from (classes, rows, columns) booleans. They are NaN where both masks are empty."""
+    shared, *sizes = (np.array([np.count_nonzero(mask) for mask in masks]) for masks in (found & true, found, true))
+    total = np.where(sum(sizes), sum(sizes), np.nan)
+    return 2 * shared / total, shared / (total - shared)

@@ -1,0 +1,92 @@
+"""A U-Net on any of our backbones."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from monai.networks.blocks import Convolution
+from torch import nn
+from torch.nn import functional as F
+
+from monai_adam.networks.backbone import create_backbone
+
+WIDTHS = {1: 16, 2: 32, 4: 64, 8: 128, 16: 256}  # the decoder's, by stride
+
+
+class UNet(nn.Module):
+    """Maps (batch, channels, rows, columns) images in 0..1, of any size, to a logit for each class and pixel.
+
+    The decoder doubles the resolution step by step, and takes in the backbone's maps of each. A small convolutional
+    path supplies the resolutions that the backbone lacks: the full one always, and all below 1/16 for a ViT.
+
+    Args:
+        classes: their names. Each is a sigmoid of its own, so they may overlap.
+        backbone, in_channels, init_weights: as for ``create_backbone``.
+    """
+
+    task = "segmentation"
+
+    def __init__(
+        self,
+        classes: Sequence[str],
+        backbone: str = "resnet50",
+        in_channels: int = 1,
+        init_weights: str | Path = "random",
+    ) -> None:
+        super().__init__()
+        self.classes = list(classes)
+        self.arguments = {"classes": self.classes, "backbone": backbone, "in_channels": in_channels}
+        self.encoder = create_backbone(backbone, in_channels, init_weights)
+        self._map_strides = self.encoder.map_strides
+        self._deepest = max(self._map_strides)
+        skips = dict.fromkeys([*WIDTHS, self._deepest], 0)
+        for stride, width in zip(self._map_strides, self.encoder.map_channels, strict=True):
+            skips[min(skips, key=lambda level: abs(level - stride))] += width
+
+        self.details, width = nn.ModuleList(), in_channels
+        for stride in sorted(skips):
+            if skips[stride]:
+                break
+            self.details.append(_convolution(width, WIDTHS[stride] // 2, strides=min(stride, 2)))
+            skips[stride] = width = WIDTHS[stride] // 2
+
+        self._levels = sorted((stride for stride in skips if skips[stride]), reverse=True)
+        self.decoder, width = nn.ModuleList(), skips[self._levels[0]]
+        for stride in self._levels[1:]:
+            self.decoder.append(_UpBlock(width, skips[stride], WIDTHS[stride], depth=min(stride, 2)))
+            width = WIDTHS[stride]
+        self.head = nn.Conv2d(width, len(classes), 1)
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        rows, columns = images.shape[-2:]
+        padded = F.pad(images, (0, -columns % self._deepest, 0, -rows % self._deepest), mode="replicate")
+        skips: dict[int, list[torch.Tensor]] = {level: [] for level in self._levels}
+        for stride, features in zip(self._map_strides, self.encoder.forward_maps(padded), strict=True):
+            skips[min(skips, key=lambda level: abs(level - stride))].append(features)
+        features = self.encoder.normalize(padded)
+        for depth, layer in enumerate(self.details):
+            features = layer(features)
+            skips[2**depth].append(features)
+
+        features = torch.cat(skips[self._levels[0]], dim=1)
+        for level, block in zip(self._levels[1:], self.decoder, strict=True):
+            features = block(features, skips[level])
+        return self.head(features)[..., :rows, :columns]
+
+
+class _UpBlock(nn.Module):
+    """Narrows its input before it enlarges it, which spares most of the decoder's arithmetic."""
+
+    def __init__(self, in_width: int, skip_width: int, width: int, depth: int) -> None:
+        super().__init__()
+        self.narrow = _convolution(in_width, width, kernel_size=1)
+        widths = [width + skip_width, *[width] * (depth - 1)]
+        self.mix = nn.Sequential(*(_convolution(each, width) for each in widths))
+
+    def forward(self, features: torch.Tensor, skips: list[torch.Tensor]) -> torch.Tensor:
+        enlarged = F.interpolate(self.narrow(features), skips[0].shape[-2:])
+        return self.mix(torch.cat([enlarged, *(skip.to(enlarged.dtype) for skip in skips)], dim=1))
+
+
+def _convolution(in_width: int, width: int, **options: int) -> nn.Module:
+    return Convolution(2, in_width, width, act=("relu", {"inplace": True}), norm="batch", bias=False, **options)  # type: ignore[arg-type]

@@ -1,0 +1,126 @@
+"""Reading a backbone's first weights from our checkpoints, timm's, or files in the Adam-v2 authors' layout."""
+
+import argparse
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from timm.models import adapt_input_conv
+
+from monai_adam.errors import InputError
+from monai_adam.networks.checkpoint_format import BACKBONE_FORMAT, MODEL_FORMAT
+
+ENTRIES = ("teacher", "state_dict_ema", "state_dict", "model_ema", "model")  # the first that is there holds the weights
+PREFIXES = re.compile(r"((module|_orig_mod|backbone|encoder|model)\.)*")
+OLD_DENSE_LAYER = re.compile(r"(denselayer\d+\.(?:norm|conv))\.([12])\.")
+ENCODERS = {"observation": "encoder", "anatomy": "anatomy_encoder"}
+# Training scripts save their arguments, and rates as NumPy numbers. Making these runs no code from the file.
+_SCALAR = np.float64(0).__reduce__()[0]
+PLAIN_DATA: list[Any] = [
+    argparse.Namespace,
+    np.dtype,
+    *(type(np.dtype(name)) for name in ("f4", "f8", "i8")),
+    *((_SCALAR, f"numpy.{core}.multiarray.scalar") for core in ("core", "_core")),
+]
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A file's tensors. Our own files also name their ``backbone``, and give its ``normalization`` (mean and std)."""
+
+    path: Path
+    tensors: dict[str, torch.Tensor]
+    backbone: str | None = None
+    normalization: dict[str, list[float]] = field(default_factory=dict)
+
+    def fill(self, model: Any, name: str) -> None:
+        """Load every weight of the timm ``model`` called ``name``, or else refuse and say what the file holds."""
+        wanted, tensors = model.state_dict(), self.tensors
+        convert = getattr(sys.modules[type(model).__module__], "checkpoint_filter_fn", None)
+        try:
+            tensors = dict(tensors if self.backbone or not convert else convert(dict(tensors), model))
+        except (KeyError, RuntimeError, ValueError, AssertionError):  # of another model: the keys below show it
+            tensors = dict(tensors)
+        stems = model.pretrained_cfg.get("first_conv") or ()
+        for key in (f"{stem}.weight" for stem in ([stems] if isinstance(stems, str) else stems)):
+            if (
+                key in tensors
+                and tensors[key].ndim == 4
+                and tensors[key].shape[1] != (channels := wanted[key].shape[1])
+            ):
+                tensors[key] = adapt_input_conv(1, tensors[key]).repeat(1, channels, 1, 1) / channels
+        needed = [key for key in wanted if not key.endswith("num_batches_tracked")]
+        parts = {key.partition(".")[0] for key in needed} - {"head"}
+        faults = {
+            "missing": [key for key in needed if key not in tensors],
+            "of another shape": [key for key in needed if key in tensors and tensors[key].shape != wanted[key].shape],
+            "left over": [key for key in tensors if key not in wanted and key.partition(".")[0] in parts],
+        }
+        if any(faults.values()):
+            found = "; ".join(f"{len(keys)} {fault}, such as {keys[0]}" for fault, keys in faults.items() if keys)
+            raise InputError(
+                f"{self.path} does not fill a {name} (tensors {found}). It holds {_describe(self.tensors)}"
+            )
+        model.load_state_dict(wanted | {key: tensors[key] for key in wanted if key in tensors})
+
+
+def read_weights(path: Path, encoder: str = "observation") -> Weights:
+    """Open ``path`` without running any code from it. ``encoder`` picks one of an AGXNet's two."""
+    content = _open(path)
+    kind = content.get("format")
+    if encoder != "observation" and not (kind == MODEL_FORMAT.name and content["task"] == "agxnet"):
+        raise InputError(f"{path} is no AGXNet model, so it has no {encoder} encoder")
+    if kind == BACKBONE_FORMAT.name:
+        saved = BACKBONE_FORMAT.load(path)
+        normalization = {key: saved["preprocessing"][key] for key in ("mean", "std")}
+        return Weights(path, saved["state_dict"], saved["backbone"], normalization)
+    if kind == MODEL_FORMAT.name:
+        return _encoder_weights(path, MODEL_FORMAT.load(path), encoder)
+    entry = next((content[key] for key in ENTRIES if isinstance(content.get(key), Mapping)), content)
+    tensors = {
+        OLD_DENSE_LAYER.sub(r"\1\2.", PREFIXES.sub("", key, count=1)): value
+        for key, value in entry.items()
+        if isinstance(key, str) and isinstance(value, torch.Tensor)
+    }
+    if not tensors:
+        raise InputError(f"{path} holds no weights where we look for them; it holds {_describe(entry)}")
+    return Weights(path, tensors)
+
+
+def _encoder_weights(path: Path, saved: dict[str, Any], encoder: str) -> Weights:
+    """With a shared trunk, the one encoder is both."""
+    state = saved["state_dict"]
+    name = ENCODERS[encoder] if f"{ENCODERS[encoder]}.mean" in state else "encoder"
+    prefix = f"{name}.model."
+    tensors = {key.removeprefix(prefix): value for key, value in state.items() if key.startswith(prefix)}
+    normalization = {key: state[f"{name}.{key}"].flatten().tolist() for key in ("mean", "std")}
+    return Weights(path, tensors, saved["arguments"]["backbone"], normalization)
+
+
+def _open(path: Path) -> Mapping[Any, Any]:
+    from safetensors.torch import load_file
+
+    try:
+        with torch.serialization.safe_globals(PLAIN_DATA):
+            content = load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except Exception as error:  # torch raises all kinds on a damaged file
+        refused = re.search(r"GLOBAL (\S+)", str(error))
+        cause = (
+            f"it holds a {refused[1]}, and loading that would run code" if refused else "damaged, or not a checkpoint"
+        )
+        raise InputError(f"{path}: {cause}") from error
+    if not isinstance(content, Mapping):
+        raise InputError(f"{path} holds a {type(content).__name__}, not weights by name")
+    return content
+
+
+def _describe(content: Mapping[Any, Any]) -> str:
+    parts = list(dict.fromkeys(str(key).partition(".")[0] for key in content))
+    return f"{len(content)} entries under {', '.join(parts[:8]) or 'no name'}{', ...' if len(parts) > 8 else ''}"
