@@ -3,7 +3,7 @@ import pytest
 import torch
 from PIL import Image
 
-from monai_adam.data.phantom import draw_phantom
+from monai_adam.data.phantom import draw_phantom, write_phantoms
 
 
 def pytest_collection_modifyitems(items):
@@ -30,4 +30,12 @@ def chest_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("chests")
     for seed in range(12):
         Image.fromarray(draw_phantom(seed, size=96).image).save(folder / f"{seed:02}.png")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def phantoms(tmp_path_factory):
+    """Forty-five synthetic chests with every table: 27 train, 9 validate and 9 test. Copy before changing."""
+    folder = tmp_path_factory.mktemp("phantoms")
+    write_phantoms(folder, 45, size=96)
     return folder

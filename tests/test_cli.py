@@ -17,7 +17,7 @@ def test_bundle_copies_out_and_never_overwrites_an_edit(tmp_path):
 
 
 def test_an_unknown_bundle_gets_the_choices(tmp_path):
-    with pytest.raises(SystemExit, match="choose from adam_pretraining"):
+    with pytest.raises(SystemExit, match=r"choose from .*adam_pretraining"):
         main(["bundle", "adam", str(tmp_path)])
 
 

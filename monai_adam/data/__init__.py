@@ -14,6 +14,7 @@ from monai_adam.data.prediction_dataset import PredictionDataset
 from monai_adam.data.report_targets import ReportTargets, choose_observations, choose_regions
 from monai_adam.data.reported import read_reported_cases
 from monai_adam.data.sampler import StepSampler
+from monai_adam.data.tiling import needs_tiles
 
 __all__ = [
     "Cases",
@@ -32,6 +33,7 @@ __all__ = [
     "list_images",
     "list_labelled_cases",
     "list_pretraining_images",
+    "needs_tiles",
     "read_atlas",
     "read_datalist",
     "read_reported_cases",

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -105,7 +106,7 @@ def split_cases(root: Path, table: pd.DataFrame) -> Cases:
             )
     if len(twice := table["image"][table["image"].duplicated()]):
         raise InputError(f"image {twice.iloc[0]} is listed twice, with different entries; keep one row")
-    splits = patients.map(dict(zip(named["patient"], named["split"], strict=True))).fillna("train").astype(str)
+    splits = patients.map(defaultdict(lambda: "train", zip(named["patient"], named["split"], strict=True)))
     for split in ("val",) if len(named) else ("val", "test"):
         if not (splits == split).any():
             splits[_draw(patients[splits == "train"], split)] = split

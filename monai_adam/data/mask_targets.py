@@ -54,7 +54,6 @@ class MaskClasses:
             return cls(names, None)
         if not wanted:
             if (top := _greatest_label(cases)) > 1:
-                logger.info("The masks hold %d classes; --classes would name them", top)
                 return cls([f"class_{value}" for value in range(1, top + 1)], list(range(1, top + 1)))
             return cls(["foreground"], [BINARY])
         names, _, numbers = zip(*(entry.partition("=") for entry in wanted), strict=True)

@@ -49,7 +49,7 @@ class PURelabelHandler:
         images: Sequence[str] | Mapping[int, str] | pd.Series,
         warm_start: int | None = 2,
         suspects_file: str | Path | None = None,
-        min_positives: int = 10,
+        min_positives: int = 20,
         max_alpha: float = 0.5,
     ) -> None:
         self.validator, self.classes, self.images = validator, list(classes), pd.Series(images)

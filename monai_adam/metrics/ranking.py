@@ -47,5 +47,5 @@ class _RankedScores:
 
 def mean_of_known(values: Iterable[float | None]) -> float | None:
     """The mean of those that are neither None nor NaN, or None."""
-    known = [value for value in values if value is not None and not math.isnan(value)]
+    known = [float(value) for value in values if value is not None and not math.isnan(value)]
     return sum(known) / len(known) if known else None

@@ -23,16 +23,13 @@ class LogitsToMasks(Transform):
 
     def __call__(self, logits: NdarrayOrTensor, spatial_size: Sequence[int] | None = None) -> np.ndarray:
         planes = convert_to_numpy(logits, np.float32)
-        if self.exclusive and len(planes) > 1:  # by how much each class leads both the background and its best rival
-            second, first = np.partition(planes, -2, axis=0)[-2:]
-            planes = planes - np.maximum(np.where(planes == first, second, first), 0)
-        size = (planes.shape[1:] if spatial_size is None else spatial_size)[::-1]
-        masks = np.zeros((len(planes), *size[::-1]), bool)
-        taken = np.zeros(size[::-1], bool) if self.exclusive and len(planes) > 1 else None
-        for plane, mask in zip(planes, masks, strict=True):
-            if plane.max() > 0:
-                np.greater(cv2.resize(np.ascontiguousarray(plane), tuple(size)), 0, out=mask)
-            if taken is not None:
-                mask &= ~taken
-                taken |= mask
+        rows, columns = planes.shape[1:] if spatial_size is None else spatial_size
+        masks = np.zeros((len(planes), rows, columns), bool)
+        lead: np.ndarray | int = 0
+        for at in np.flatnonzero(planes.max(axis=(1, 2)) > 0):
+            enlarged = cv2.resize(np.ascontiguousarray(planes[at]), (columns, rows))
+            np.greater(enlarged, lead, out=masks[at])
+            if self.exclusive and len(planes) > 1:
+                lead = np.maximum(lead, enlarged)
+                masks[:at] &= ~masks[at]
         return masks

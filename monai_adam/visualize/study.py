@@ -13,7 +13,7 @@ def summarize_study(runs: pd.DataFrame, score: str) -> pd.DataFrame:
     """A row for each start and a column for each number of shots: the mean and standard deviation, in percent."""
 
     def cell(scores: pd.Series) -> str:
-        return f"{100 * scores.mean():.2f}" + (f" ± {100 * scores.std():.2f}" if scores.count() > 1 else "")
+        return f"{100 * scores.mean():.1f}" + (f" ± {100 * scores.std():.1f}" if scores.count() > 1 else "")
 
     table = runs.astype({score: float}).pivot_table(score, "init_weights", "shots", cell, sort=False)
     return table.rename(columns="{}-shot".format).rename_axis(index=None, columns=None)

@@ -7,7 +7,8 @@ import torch
 from ignite.engine import Events
 
 from monai_adam.networks import load_backbone
-from tests.pretraining import crash_after, finish, launch, saved, torchrun, train
+from tests.pretraining import crash_after, launch, train
+from tests.running import finish, saved, torchrun
 
 pytestmark = pytest.mark.cuda
 

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.pretraining import WITHOUT_BATCH_NORM, assert_same_state, crash_after, finish, launch, torchrun, train
+from tests.pretraining import WITHOUT_BATCH_NORM, crash_after, launch, train
+from tests.running import assert_same_state, finish, torchrun
 
 SETTINGS = WITHOUT_BATCH_NORM | {"batch_size": 5}
 

@@ -15,7 +15,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from monai_adam.engines import PretrainingSettings
 from monai_adam.networks import load_backbone
-from tests.pretraining import CONFIGS, WITHOUT_BATCH_NORM, assert_same_state, crash_after, saved, train, workflow
+from tests.pretraining import CONFIGS, WITHOUT_BATCH_NORM, crash_after, train, workflow
+from tests.running import assert_same_state, saved
 
 TINY_NETWORK = {"backbone": "test_resnet", "init_weights": "random"}
 

@@ -1,22 +1,17 @@
 """A user's mistake is named before training starts, and costs nothing."""
 
 import shutil
+from functools import partial
 
 import nibabel
 import numpy as np
 import pytest
 from filelock import FileLock
 
-from monai_adam.engines.command import _plain_cause
-from tests.pretraining import finish, launch, train, workflow
+from tests.pretraining import launch, train, workflow
+from tests.running import cause_of, finish
 
-
-def refusal(images, output, **settings):
-    with pytest.raises(Exception) as failure:  # MONAI wraps it in errors of its own
-        train(images, output, **settings)
-    line = _plain_cause(failure.value)
-    assert line and "\n" not in line
-    return line
+refusal = partial(cause_of, train)
 
 
 def test_bad_folders(tmp_path, chest_folder):

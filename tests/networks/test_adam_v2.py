@@ -85,8 +85,8 @@ def test_wrong_weights_are_refused(tmp_path):
     causes = {
         "model.pt": "holds a test_resnet",
         "newer.pt": "newer monai-adam",
-        "other.pt": "it holds weights",
-        "code.pt": "damaged, or not",
+        "other.pt": "it holds 1 entries under weights",
+        "code.pt": "would run code",
         "gone.pt": "is no file",
     }
     for name, cause in causes.items():

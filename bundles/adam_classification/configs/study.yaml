@@ -13,4 +13,4 @@ study:
   shots: "@shots"
   seeds: "@seed"
   init_weights: "@init_weights"
-finalize: []
+finalize: [$None]          # each run has finished for itself

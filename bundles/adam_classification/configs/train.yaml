@@ -197,14 +197,15 @@ validate:
     channels: $@images.channels
     cache: "@cache"
     targets: $@labels.of(@cases.split('val'))
+  handlers:
+    - _target_: monai_adam.handlers.RankingHandler
   evaluator:
     _target_: monai_adam.engines.Predictor
     runtime: "@runtime"
     dataset: "@validate::dataset"
     network: "@network"
     batch_size: $@settings.micro_batch_size or @settings.batch_size
-    val_handlers:
-      - _target_: monai_adam.handlers.RankingHandler
+    val_handlers: "@validate::handlers"
 
 best: "@train::handlers::3"
 log: "@train::handlers::4"
@@ -268,7 +269,7 @@ train:
       folder: "@folder"
       best: "@best"
       title: Classification training
-      facts: "@chosen"
+      facts: "$@chosen | {'shot_images': list(@cases.table['image']) if @settings.shots else None}"
   trainer:
     _target_: monai_adam.engines.TaskTrainer
     runtime: "@runtime"

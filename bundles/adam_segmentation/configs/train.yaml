@@ -8,7 +8,9 @@ layout: images_beside_masks  # or a known data set's name; its preset sets this
 classes: null              # such as lung,heart for the values 1 and 2, or lung=128,heart=255; null follows the masks
 flip: false                # mirror half of the images; not for classes that tell left from right
 distort: true              # elastic and lens distortion
-tile_size: null            # for thin structures: work on tiles of this side, from images shrunk only to image_size
+tiles: null                # work on tiles of large images; null does so if the masks are too thin for image_size
+tile_size: 192
+tiled_side: 1024           # for tiles, larger images are first shrunk to this
 shots: null                # train on so many images, drawn by seed, with no validation
 fraction: 1.0              # or on this share of the training split
 output_dir: output
@@ -57,7 +59,9 @@ settings:
   classes: "@classes"
   flip: "@flip"
   distort: "@distort"
+  tiles: "@tiles"
   tile_size: "@tile_size"
+  tiled_side: "@tiled_side"
   shots: "@shots"
   fraction: "@fraction"
   output_dir: "@output_dir"
@@ -109,6 +113,15 @@ listed:
   fraction: $@settings.fraction
   seed: $@settings.seed
 
+tiled:
+  _target_: monai_adam.data.needs_tiles
+  cases: "@listed"
+  classes: $@settings.classes
+  image_size: $@settings.image_size
+  tiles: $@folder.resolved.get('tiles', @settings.tiles)
+tile: $@settings.tile_size if @tiled else None
+max_side: $@settings.tiled_side if @tiled else @settings.max_side
+
 folder:
   _target_: monai_adam.engines.RunFolder
   settings: "@settings"
@@ -120,7 +133,7 @@ cache:
   _target_: monai_adam.data.PyramidCache
   cache_dir: $@settings.cache_dir or @settings.output_dir / 'cache'
   budget_gb: $@settings.cache_gb
-  max_side: $@settings.max_side
+  max_side: "@max_side"
 
 images:
   _target_: monai_adam.engines.prepare_images
@@ -139,6 +152,7 @@ mask_classes: $MaskClasses.choose(@cases, @settings.classes)
 chosen:
   in_channels: $@images.channels
   classes: $@mask_classes.names
+  tiles: "@tiled"
 
 network_def:
   _target_: monai_adam.networks.UNet
@@ -153,13 +167,13 @@ network: $@runtime.place(@network_def)
 model:
   _target_: monai_adam.networks.TrainedModel
   network: "@network"
-  image_size: $None if @settings.tile_size else @settings.image_size
-  max_side: $@settings.max_side
+  image_size: $None if @tiled else @settings.image_size
+  max_side: "@max_side"
   extras:
     layout: $@settings.layout
     trained_on: $@all_cases.name_sample()
     values: $@mask_classes.values
-    tile_size: $@settings.tile_size
+    tile_size: "@tile"
 
 loss:
   _target_: monai_adam.losses.SegmentationLoss
@@ -182,19 +196,21 @@ validate:
       _target_: monai_adam.data.MaskTargets
       cases: $@cases.split('val')
       classes: "@mask_classes"
-      max_side: $@settings.max_side
+      max_side: "@max_side"
+  handlers:
+    - _target_: monai_adam.handlers.DiceHandler
+      classes: "@mask_classes"
+  inferer:
+    _target_: monai_adam.inferers.segmentation_inferer
+    tile_size: "@tile"
   evaluator:
     _target_: monai_adam.engines.Predictor
     runtime: "@runtime"
     dataset: "@validate::dataset"
     network: "@network"
     batch_size: $@settings.micro_batch_size or @settings.batch_size
-    inferer:
-      _target_: monai_adam.inferers.segmentation_inferer
-      tile_size: $@settings.tile_size
-    val_handlers:
-      - _target_: monai_adam.handlers.DiceHandler
-        classes: "@mask_classes"
+    inferer: "@validate::inferer"
+    val_handlers: "@validate::handlers"
 
 best: "@train::handlers::3"
 log: "@train::handlers::4"
@@ -204,13 +220,13 @@ train:
     _target_: monai_adam.data.MaskTargets
     cases: $@cases.required_split('train')
     classes: "@mask_classes"
-    max_side: $@settings.max_side
+    max_side: "@max_side"
   preprocessing:
     _target_: monai_adam.transforms.RandFramed
     keys: image
     map_keys: label
-    size: $@settings.tile_size or @settings.image_size
-    tile: $bool(@settings.tile_size)
+    size: $@tile or @settings.image_size
+    tile: "@tiled"
     distort: $@settings.distort
     channels: $@images.channels
     strength: $@settings.augmentation
@@ -265,7 +281,7 @@ train:
       folder: "@folder"
       best: "@best"
       title: Segmentation training
-      facts: "@chosen"
+      facts: "$@chosen | {'shot_images': list(@cases.table['image']) if @settings.shots else None}"
   trainer:
     _target_: monai_adam.engines.TaskTrainer
     runtime: "@runtime"

@@ -214,14 +214,15 @@ validate:
       cases: $@cases.split('val')
       observations: "@chosen::observations"
       regions: "@chosen::regions"
+  handlers:
+    - _target_: monai_adam.handlers.RankingHandler
   evaluator:
     _target_: monai_adam.engines.Predictor
     runtime: "@runtime"
     dataset: "@validate::dataset"
     network: "@network"
     batch_size: $@settings.micro_batch_size or @settings.batch_size
-    val_handlers:
-      - _target_: monai_adam.handlers.RankingHandler
+    val_handlers: "@validate::handlers"
 
 best: "@train::handlers::3"
 relabeller: "@train::handlers::4"

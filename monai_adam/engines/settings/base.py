@@ -40,6 +40,7 @@ def _as_names(value: Any) -> list[str]:
 
 UserPath = Annotated[Path, BeforeValidator(as_typed), AfterValidator(lambda path: path.expanduser().absolute())]
 Share = Annotated[float, Field(ge=0, le=1)]
+Side = Annotated[int, Field(ge=32, le=4096)]
 Names = Annotated[list[str], BeforeValidator(_as_names)]
 
 
@@ -105,7 +106,7 @@ class TrainingSettings(Settings):
 class TaskSettings(TrainingSettings):
     """Those of every training with labels."""
 
-    image_size: Annotated[int, Field(ge=32, le=4096)]
+    image_size: Side
     augmentation: Annotated[float, Field(ge=0, le=4)]
     flip: bool
     epochs: PositiveInt

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
-from monai_adam.engines.settings.base import HeatmapSettings, Names, PredictionSettings, TaskSettings, UserPath
+from monai_adam.engines.settings.base import HeatmapSettings, Names, PredictionSettings, Side, TaskSettings, UserPath
 
 
 class TransferSettings(TaskSettings):
@@ -16,11 +16,9 @@ class TransferSettings(TaskSettings):
 
 class SegmentationSettings(TransferSettings):
     distort: bool
-    tile_size: Annotated[int, Field(ge=32, le=4096)] | None
-
-    @property
-    def max_side(self) -> int:
-        return self.image_size if self.tile_size else super().max_side
+    tiles: bool | None
+    tile_size: Side
+    tiled_side: Side
 
 
 class ClassificationSettings(TransferSettings):

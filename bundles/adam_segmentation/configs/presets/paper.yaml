@@ -5,3 +5,4 @@ optimizer: adamw
 learning_rate: 2.0e-4
 head_learning_rate: none
 warmup_epochs: 0
+tiles: false

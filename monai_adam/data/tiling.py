@@ -1,0 +1,41 @@
+"""Whether a segmentation sees its images whole or in tiles."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from monai_adam.data.cases import Cases
+from monai_adam.data.mask_targets import MaskClasses
+from monai_adam.errors import InputError
+from monai_adam.metrics import overlap_scores
+from monai_adam.transforms.readers import read_picture
+
+SAMPLED_MASKS = 8
+INTACT = 0.8  # the Dice of masks with themselves, shrunk and enlarged again
+
+logger = logging.getLogger(__name__)
+
+
+def needs_tiles(cases: Cases, classes: Sequence[str] | None, image_size: int, tiles: bool | None = None) -> bool:
+    """``tiles`` if it is set; else whether the first training masks are too thin to survive at ``image_size``."""
+    if tiles is not None:
+        return tiles
+    train, scores = cases.split("train"), []
+    for position in range(min(len(train), SAMPLED_MASKS)):
+        with suppress(InputError):  # the checks before training name it
+            shape = read_picture(train.files[position]).pixels.shape[:2]
+            case = replace(train, table=train.table.iloc[[position]].assign(height=shape[0], width=shape[1]))
+            masks = MaskClasses.choose(case, classes).read(case, 0, shape)
+            scores += [_survival(mask, image_size) for mask in masks if mask.any()]
+    if thin := bool(scores and np.median(scores) < INTACT):
+        logger.info("The masks are too thin for %d pixels, so this run works in tiles", image_size)
+    return thin
+
+
+def _survival(mask: np.ndarray, side: int) -> float:
+    small = cv2.resize(mask * np.uint8(255), (side, side), interpolation=cv2.INTER_AREA)
+    return float(overlap_scores(cv2.resize(small, mask.shape[::-1])[None] > 127, mask[None])[0][0])

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+import torch
+from monai.transforms import Compose
+from scipy import ndimage
+from torch.nn import functional as F
+
+from monai_adam.transforms import HeatmapToBoxes, HeatmapToBoxesd, LogitsToMasks, RandFrame, RandFramed, SwapSidesd
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_boxes_match_a_plain_version(seed):
+    maps = torch.randn(2, 7, 9, generator=torch.Generator().manual_seed(seed))
+    expected = []
+    for channel, heat in enumerate(F.interpolate(maps[None], (140, 198), mode="bilinear")[0].numpy()):
+        labels, _ = ndimage.label(heat > np.quantile(heat, 0.95), np.ones((3, 3)))
+        for number, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
+            peak = (heat[labels == number].max() - heat.min()) / np.ptp(heat)
+            expected.append(
+                (channel, columns.start, rows.start, columns.stop - columns.start, rows.stop - rows.start, peak)
+            )
+    expected.sort(key=lambda box: (box[0], -box[5]))
+    np.testing.assert_allclose(HeatmapToBoxes()(maps, (140, 198)), expected, atol=1e-4)
+    assert [box.score for box in HeatmapToBoxes(max_boxes=1)(maps)] == [1, 1]
+
+
+def test_boxes_are_in_the_source_pixels_and_a_flat_map_has_none():
+    maps = np.full((3, 20, 20), 7.0)
+    maps[1, 2:10, 14:18], maps[2] = 9, 0
+    (box,) = HeatmapToBoxesd("maps", size_key="shape")({"maps": maps, "shape": (1000, 3000)})["maps"]
+    assert box.channel == 1
+    np.testing.assert_allclose(box[1:5], (2100, 100, 600, 400), atol=160)
+    assert (box.x + box.w / 2, box.y + box.h / 2) == pytest.approx((2400, 300), abs=8)
+
+
+@pytest.mark.parametrize("options", [{"flip": 0.5}, {"distort": True, "strength": 2}, {"tile": True}])
+def test_a_mask_moves_with_its_image(options):
+    mask = np.zeros((1, 90, 140), np.uint8)
+    mask[:, 20:60, 30:75] = 255
+    transform = RandFramed("image", "label", size=64, **options).set_random_state(0)
+    results = [transform({"image": mask // 2, "label": mask}) for _ in range(12)]
+    for result in results:
+        inside, outside = result["image"][result["label"] > 0.99], result["image"][result["label"] < 0.01]
+        assert not len(inside) or inside.min() > outside.max() + 0.1
+    assert np.std([result["label"].mean() for result in results]) > 0.005
+    assert {result["flipped"] for result in results} == ({True, False} if "flip" in options else {False})
+
+
+def test_without_strength_the_image_is_whole(rng):
+    image = rng.random((3, 40, 40), np.float32)
+    np.testing.assert_allclose(RandFrame(40, strength=0)(image), image, atol=1e-5)
+    np.testing.assert_allclose(RandFrame(40, strength=0, flip=1)(image), image[..., ::-1], atol=1e-5)
+
+
+def test_a_flip_swaps_the_sides():
+    data = {"image": np.ones((1, 8, 8), np.uint8), "present": torch.tensor([[1], [0], [5]])}
+    for flip, expected in ((0, [1, 0, 5]), (1, [0, 1, 5])):
+        transform = Compose([RandFramed("image", size=8, flip=flip), SwapSidesd("present", [1, 0, 2])])
+        assert transform(data)["present"].flatten().tolist() == expected
+
+
+def test_exclusive_masks_are_the_argmax(rng):
+    logits = rng.normal(size=(3, 12, 9))
+    winner = np.concatenate([np.zeros((1, 12, 9)), logits]).argmax(axis=0)
+    assert np.array_equal(LogitsToMasks(exclusive=True)(logits), winner == np.arange(1, 4)[:, None, None])
+    assert np.array_equal(LogitsToMasks()(logits), logits > 0)
+    enlarged = LogitsToMasks(exclusive=True)(logits, (120, 45))
+    assert enlarged.shape == (3, 120, 45) and enlarged.sum(axis=0).max() == 1
+
+
+def test_two_classes_meet_without_a_gap():
+    logits = np.array([[[5.0, -3]], [[-3, 5]]])
+    assert LogitsToMasks(exclusive=True)(logits, (3, 7)).any(axis=0).all()
