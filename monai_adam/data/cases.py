@@ -81,7 +81,7 @@ class Cases:
         """A fingerprint of the table and of any arrays of ``labels``."""
         digest = hashlib.sha256(self.table.to_csv().encode(errors="replace"))
         for array in labels:
-            digest.update(np.ascontiguousarray(array))
+            digest.update(array.tobytes())
         return digest.hexdigest()
 
 

@@ -88,7 +88,7 @@ def _walk(root: Path) -> Iterator[str]:
     def refuse(error: OSError) -> None:
         raise InputError(f"{error.filename}: {error.strerror}")
 
-    seen = set()
+    seen: set[str] = set()
     for folder, subfolders, files in os.walk(root, onerror=refuse, followlinks=True):
         if (real := os.path.realpath(folder)) in seen or (seen and OUTPUT_MARK in files):
             subfolders.clear()

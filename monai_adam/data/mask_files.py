@@ -48,7 +48,7 @@ def decode_runs(text: str, shape: tuple[int, int]) -> np.ndarray:
     if len(numbers) % 2 or min(numbers, default=0) < 0 or sum(numbers) > shape[0] * shape[1]:
         raise ValueError(f"these are not pairs of counts that fit in {shape[1]} x {shape[0]} pixels")
     lengths = [*numbers, shape[0] * shape[1] - sum(numbers)]
-    return np.repeat(np.resize(np.uint8([0, 255]), len(lengths)), lengths).reshape(shape, order="F")
+    return np.repeat(np.resize(np.array([0, 255], np.uint8), len(lengths)), lengths).reshape(shape, order="F")
 
 
 def _read_part(part: str, root: Path, shape: tuple[int, int]) -> np.ndarray:

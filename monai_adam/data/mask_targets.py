@@ -56,9 +56,9 @@ class MaskClasses:
             if (top := _greatest_label(cases)) > 1:
                 return cls([f"class_{value}" for value in range(1, top + 1)], list(range(1, top + 1)))
             return cls(["foreground"], [BINARY])
-        names, _, numbers = zip(*(entry.partition("=") for entry in wanted), strict=True)
+        names, _, numbers = map(list, zip(*(entry.partition("=") for entry in wanted), strict=True))
         if not any(numbers):
-            return cls(list(names), [BINARY] if len(names) == 1 else list(range(1, len(names) + 1)))
+            return cls(names, [BINARY] if len(names) == 1 else list(range(1, len(names) + 1)))
         if not all(number.strip().isdecimal() and 0 < int(number) < 256 for number in numbers):
             raise InputError(f"classes {','.join(wanted)}: give every class a value from 1 to 255, or none")
         return cls([name.strip() for name in names], list(map(int, numbers)))
@@ -80,7 +80,7 @@ class MaskClasses:
         if binary and values.max() > MAX_LABEL:
             return foreground(values, row["label"])[None]
         known = [1] if binary else self.values
-        masks = values == np.uint8(known)[:, None, None]
+        masks = values == np.array(known, np.uint8)[:, None, None]
         if len(unknown := values[(values > 0) & ~masks.any(axis=0)]):
             classes = ", ".join(f"{name}={value}" for name, value in zip(self.names, known, strict=True))
             raise InputError(f"mask {cases.root / row['label']} has the value {unknown[0]}; the classes are {classes}")
@@ -97,10 +97,10 @@ class MaskTargets:
     def __init__(self, cases: Cases, classes: MaskClasses, max_side: int) -> None:
         self.cases = cases
 
-        def pack(position: int) -> tuple[tuple[int, ...], bytes, np.ndarray]:
+        def pack(position: int) -> tuple[tuple[int, ...], bytes, Any]:
             masks = classes.read(cases, position, _shape(cases, position))
             small = np.stack([shrink(mask * np.uint8(255), max_side) for mask in masks])
-            return small.shape, zlib.compress(small, 1), masks.any(axis=(1, 2))
+            return small.shape, zlib.compress(small.tobytes(), 1), masks.any(axis=(1, 2))
 
         self._packed = _for_each_mask(pack, len(cases))
         seen = sum((present for *_, present in self._packed), np.zeros(len(classes.names)))

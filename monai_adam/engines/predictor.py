@@ -9,7 +9,7 @@ from monai.engines import Evaluator, IterationEvents
 from monai.inferers import Inferer, SimpleInferer
 from monai.utils import CommonKeys
 from torch import nn
-from torch.utils.data import DataLoader
+from torch.utils.data import BatchSampler, DataLoader
 
 from monai_adam.data import PredictionDataset
 from monai_adam.engines.runtime import Runtime, tune_process
@@ -37,7 +37,7 @@ class Predictor(Evaluator):
     ) -> None:
         self.runtime, self.dataset, self.network = runtime, dataset, network
         self.inferer: Callable = inferer or SimpleInferer()
-        batches = [range(len(dataset))[start : start + batch_size] for start in range(0, len(dataset), batch_size)]
+        batches = list(BatchSampler(range(len(dataset)), batch_size, drop_last=False))
         loader = DataLoader(
             dataset,
             batch_sampler=batches[runtime.rank :: runtime.world_size] or [[]],  # an idle process still joins the rest

@@ -46,7 +46,7 @@ class SegmentationOutput(JobOutput):
         masks = self.to_masks(case["pred"], case["shape"])
         if values := self.classes.values or ([255] if len(masks) == 1 else None):
             write_picture(
-                self.output_path("masks", case, ".png"), (masks * np.uint8(values)[:, None, None]).max(axis=0)
+                self.output_path("masks", case, ".png"), (masks * np.array(values, np.uint8)[:, None, None]).max(axis=0)
             )
         else:
             for name, mask in zip(self.classes.names, masks, strict=True):

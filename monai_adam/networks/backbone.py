@@ -87,7 +87,8 @@ class Backbone(nn.Module):
         features = self.normalize(images)
         if not isinstance(self.model, DenseNet):
             maps = self.model.forward_intermediates(features, list(self._stages), norm=True, intermediates_only=True)
-            return [*maps[:-1], self.model.head.norm(maps[-1])] if isinstance(self.model, ConvNeXt) else maps
+            norm: Any = self.model.head.norm if isinstance(self.model, ConvNeXt) else nn.Identity()
+            return [*maps[:-1], norm(maps[-1])]
         ends, maps = {stage["module"] for stage in self.model.feature_info}, []
         for name, layer in self.model.features.named_children():
             features = layer(features)

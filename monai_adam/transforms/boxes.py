@@ -53,7 +53,7 @@ class HeatmapToBoxes(Transform):
         working = [max(min(int(side), WORKING_SIDE), own) for side, own in zip(size, maps.shape[1:], strict=True)]
         scale = np.tile(np.divide(size, working)[::-1], 2)
         return [
-            Box(channel, *(corners * scale).tolist(), score)
+            Box._make((channel, *(corners * scale).tolist(), score))
             for channel, heatmap in enumerate(maps)
             if np.ptp(heatmap) > FLAT * np.abs(heatmap).max()
             for corners, score in self._regions(cv2.resize(heatmap, working[::-1], interpolation=cv2.INTER_LINEAR))

@@ -17,7 +17,8 @@ def roc_uri(
     axes = figure.add_subplot(
         xlabel="1 - specificity", ylabel="sensitivity", aspect="equal", xlim=(0, 1), ylim=(0, 1.01)
     )
-    curves, names = [], []
+    curves: list = []
+    names = []
     for column, name in enumerate(classes):
         rows = slice(None) if known is None else known[:, column]
         truth, ranks = positive[rows, column], np.unique(-scores[rows, column], return_inverse=True)[1]
