@@ -33,6 +33,6 @@ def atomic_path(path: str | Path, durable: bool = True) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: str | Path, content: Any) -> None:
-    with atomic_path(path) as partial:
+def write_json(path: str | Path, content: Any, durable: bool = True) -> None:
+    with atomic_path(path, durable) as partial:
         partial.write_text(json.dumps(content, indent=2) + "\n")

@@ -13,6 +13,7 @@ from monai_adam.data import class_columns
 from monai_adam.data.cases import Cases
 from monai_adam.data.class_columns import WORDS, other_columns, read_class_columns
 from monai_adam.errors import InputError
+from monai_adam.transforms.readers import IMAGE_SUFFIXES
 
 MEANINGS = {"positive": 1.0, "negative": 0.0, "ignore": np.nan}
 NO_FINDING = "No Finding"
@@ -66,6 +67,13 @@ class ClassTargets:
         return torch.from_numpy(positives / np.maximum(positives + negatives, 1)).float()
 
 
+def has_labels(cases: Cases) -> bool:
+    """Whether the table has classes. A ``label`` column of masks is none."""
+    if "label" in cases.table:
+        return not cases.table["label"].str.lower().str.endswith(IMAGE_SUFFIXES).any()
+    return bool(_label_columns(cases.table))
+
+
 def _with_class_columns(table: pd.DataFrame, classes: Sequence[str] | None) -> pd.DataFrame:
     """Spread a ``label`` column of names over a column for each. One of 1 and 0 is the one class."""
     if "label" not in table:
@@ -79,11 +87,14 @@ def _with_class_columns(table: pd.DataFrame, classes: Sequence[str] | None) -> p
     return pd.concat([table[["image"]], columns.astype(str).where(named != "", "", axis=0)], axis=1)
 
 
-def _class_names(table: pd.DataFrame) -> list[str]:
+def _label_columns(table: pd.DataFrame) -> list[str]:
     """Columns that are nearly all labels. A stray value in one is then an error, not a reason to drop the class."""
     names = [name for name in other_columns(table) if table[name].str.lower().isin(WORDS).mean() > 0.9]
-    names = [name for name in names if (table[name] != "").any()]
-    if not names:
+    return [name for name in names if (table[name] != "").any()]
+
+
+def _class_names(table: pd.DataFrame) -> list[str]:
+    if not (names := _label_columns(table)):
         raise InputError(
             "the images have no labels: make a folder for each class, or give a datalist with a column for each"
         )

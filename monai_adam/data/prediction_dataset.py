@@ -21,8 +21,8 @@ PICTURE_SIDE = 1024
 class PredictionDataset(Dataset):
     """Gives an ``image`` with its ``index`` (the row number) and ``name``, or else a ``problem``.
 
-    Without a cache, it adds the source's ``shape`` (rows, columns), and a ``picture`` to draw on: the source's pixels,
-    shrunk to at most 1024 a side.
+    Without a cache, it adds the source's ``shape`` and ``spacing`` (rows, columns), and a ``picture`` to draw on: its
+    pixels, shrunk to at most 1024 a side.
 
     Args:
         image_size, max_side, channels: the model's preprocessing.
@@ -66,6 +66,7 @@ class PredictionDataset(Dataset):
     def _load(self, path: str) -> tuple[Pyramid, dict[str, Any]]:
         if self.cache:
             return self.cache.load(path), {}
-        pixels = read_picture(path).pixels
-        source = {"shape": pixels.shape[:2], "picture": shrink(pixels, PICTURE_SIDE)}
+        picture = read_picture(path)
+        pixels = picture.pixels
+        source = {"shape": pixels.shape[:2], "spacing": picture.spacing, "picture": shrink(pixels, PICTURE_SIDE)}
         return Pyramid.from_pixels(shrink(pixels, self.max_side)), source

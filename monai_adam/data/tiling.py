@@ -15,7 +15,8 @@ from monai_adam.metrics import overlap_scores
 from monai_adam.transforms.readers import read_picture
 
 SAMPLED_MASKS = 8
-INTACT = 0.8  # the Dice of masks with themselves, shrunk and enlarged again
+SPARSE = 0.01  # a mask that covers less of its image would leave most tiles empty
+INTACT = 0.95  # the Dice of masks with themselves, shrunk and enlarged again
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ def needs_tiles(cases: Cases, classes: Sequence[str] | None, image_size: int, ti
             shape = read_picture(train.files[position]).pixels.shape[:2]
             case = replace(train, table=train.table.iloc[[position]].assign(height=shape[0], width=shape[1]))
             masks = MaskClasses.choose(case, classes).read(case, 0, shape)
-            scores += [_survival(mask, image_size) for mask in masks if mask.any()]
+            scores += [_survival(mask, image_size) if mask.mean() > SPARSE else 1 for mask in masks if mask.any()]
     if thin := bool(scores and np.median(scores) < INTACT):
         logger.info("The masks are too thin for %d pixels, so this run works in tiles", image_size)
     return thin

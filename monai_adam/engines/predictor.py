@@ -51,10 +51,10 @@ class Predictor(Evaluator):
         self.runtime.share_buffers(self.network)
         super().run(global_epoch)
 
-    def revisit(self, rows: Sequence[int]) -> list[Case]:
+    def revisit(self, rows: Sequence[int], predict: bool = True) -> list[Case]:
         """The cases with these row numbers once more, in this process: to picture a few that turned out to matter."""
         items = (self.dataset[position] for position in self.dataset.cases.table.index.get_indexer(rows))
-        return [self._predict([item])[0] for item in items if "problem" not in item]
+        return [self._predict([item])[0] if predict else item for item in items if "problem" not in item]
 
     def _iteration(self, engine: Any, batchdata: Any) -> dict:
         engine.state.problems = [item["problem"] for item in batchdata if "problem" in item]

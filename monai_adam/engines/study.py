@@ -3,7 +3,7 @@
 import itertools
 import json
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,8 @@ from monai.utils import ensure_tuple
 
 from monai_adam.engines.command import running_parser
 from monai_adam.engines.settings.base import NULLS, as_typed
-from monai_adam.errors import InputError
-from monai_adam.networks.backbone import NAMED_WEIGHTS, check_backbone
+from monai_adam.engines.zero_shot import name_weights
+from monai_adam.networks.backbone import check_backbone
 from monai_adam.shipped import shipped_bundles
 from monai_adam.tables import write_table
 from monai_adam.visualize.study import summarize_study, write_study_report
@@ -35,7 +35,7 @@ def run_study(bundle: str, score: str, shots: Any, seeds: Any, init_weights: Any
     parser = running_parser()
     assert parser, "a study is started by a bundle's config"
     config, rows = parser.get(), []
-    output, starts = Path(as_typed(config["output_dir"])), _name_weights(ensure_tuple(init_weights))
+    output, starts = Path(as_typed(config["output_dir"])), name_weights(ensure_tuple(init_weights))
     for weights in starts.values():
         check_backbone(config["backbone"], weights)
     evaluation = ConfigParser.load_config_file(shipped_bundles()[bundle] / "configs/evaluate.yaml")
@@ -67,15 +67,3 @@ def _run(config: Mapping[str, Any]) -> Any:
     finally:
         folder.release()
     return folder
-
-
-def _name_weights(weights: Sequence[Any]) -> dict[str, str]:
-    """A short name for each: a model.pt goes by its folder's."""
-    paths = [Path(str(each)) for each in weights]
-    names = [
-        path.absolute().parent.name if path.stem == "model" and str(path) not in NAMED_WEIGHTS else path.stem
-        for path in paths
-    ]
-    if len(set(names)) < len(names):
-        raise InputError(f"init_weights {', '.join(map(str, weights))}: two would have the same name; rename one")
-    return dict(zip(names, map(str, weights), strict=True))

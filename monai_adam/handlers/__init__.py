@@ -4,9 +4,12 @@ from monai_adam.handlers.best_model import BestModelHandler
 from monai_adam.handlers.checkpoint import CheckpointHandler
 from monai_adam.handlers.classification import ClassificationOutput, ClassificationScoring
 from monai_adam.handlers.curriculum import CurriculumHandler
+from monai_adam.handlers.embeddings import EmbeddingOutput
+from monai_adam.handlers.landmarks import LandmarkOutput, LandmarkScoring
 from monai_adam.handlers.localization import LocalizationOutput
 from monai_adam.handlers.localization_scoring import LocalizationScoring
 from monai_adam.handlers.monitor import LearningMonitor
+from monai_adam.handlers.probe import PlaceProbe
 from monai_adam.handlers.progress import ProgressHandler
 from monai_adam.handlers.relabel import PURelabelHandler
 from monai_adam.handlers.report import ReportHandler
@@ -23,10 +26,14 @@ __all__ = [
     "ClassificationScoring",
     "CurriculumHandler",
     "DiceHandler",
+    "EmbeddingOutput",
+    "LandmarkOutput",
+    "LandmarkScoring",
     "LearningMonitor",
     "LocalizationOutput",
     "LocalizationScoring",
     "PURelabelHandler",
+    "PlaceProbe",
     "ProgressHandler",
     "RankingHandler",
     "RateHandler",

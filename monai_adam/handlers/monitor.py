@@ -72,6 +72,12 @@ class LearningMonitor:
             "nats). Check the views in report.html. Then try a lower learning_rate, or head_batch_norm true."
         )
 
+    def write(self, values: dict[str, float], step: int) -> None:
+        """Add ``values`` to TensorBoard."""
+        for name, value in values.items():
+            self._writer.add_scalar(name, value, step)
+        self._writer.flush()
+
     def _open(self, engine: AdamV2Trainer) -> None:
         from torch.utils.tensorboard import SummaryWriter
 
@@ -96,10 +102,7 @@ class LearningMonitor:
         warned = self.collapse_warning
         self.history.append(record)
         engine.state.metrics[LossKeys.TOTAL.value] = record[LossKeys.TOTAL]
-        for name, value in record.items():
-            if name != "step":
-                self._writer.add_scalar(name, value, step)
-        self._writer.flush()
+        self.write({name: value for name, value in record.items() if name != "step"}, step)
         if self.collapse_warning and not warned:
             with tqdm.external_write_mode():
                 logger.warning("WARNING: %s", self.collapse_warning)

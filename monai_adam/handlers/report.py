@@ -10,6 +10,7 @@ from monai_adam.data.sampler import Draw
 from monai_adam.engines import AdamV2Trainer, RunFolder
 from monai_adam.files import write_json
 from monai_adam.handlers.monitor import LearningMonitor
+from monai_adam.handlers.probe import PlaceProbe
 from monai_adam.keys import ViewKeys
 from monai_adam.visualize.pretraining import write_pretraining_report
 
@@ -30,10 +31,12 @@ class ReportHandler:
         self,
         folder: RunFolder,
         monitor: LearningMonitor,
+        probe: PlaceProbe,
         dataset: PyramidDataset,
         interval: float = 120,
     ) -> None:
         self.folder, self.monitor, self.dataset, self.interval = folder, monitor, dataset, interval
+        self.probe = probe
         self.settings: dict = {}
         self._due = 0.0
 
@@ -47,11 +50,14 @@ class ReportHandler:
         history, warning = self.monitor.history, self.monitor.collapse_warning
         skipped = self.folder.skipped()
         totals = {"total_steps": self.monitor.schedule.steps, "images": len(self.dataset), "skipped": len(skipped)}
-        metrics = history[-1] | totals | {"collapsed": warning is not None}
+        probes = self.probe.history
+        metrics = (probes[-1] if probes else {}) | history[-1] | totals | {"collapsed": warning is not None}
         write_json(self.folder.metrics_file, metrics)
         candidates = (self.dataset[Draw(0, (seed,))] for seed in range(CANDIDATE_ANCHORS))
         views = max(candidates, key=lambda sample: float(sample[ViewKeys.LOCAL_CROPS].std(dim=(2, 3)).mean()))
-        write_pretraining_report(self.folder.report_file, metrics, history, views, self.settings, skipped, warning)
+        write_pretraining_report(
+            self.folder.report_file, metrics, history, probes, views, self.settings, skipped, warning
+        )
         self._due = time.monotonic() + self.interval
 
     def _start(self, engine: AdamV2Trainer) -> None:

@@ -2,6 +2,7 @@
 
 from monai_adam.metrics.boxes import box_scores
 from monai_adam.metrics.collapse import effective_rank, entropy
+from monai_adam.metrics.neighbors import neighbor_votes, place_accuracy
 from monai_adam.metrics.overlap import overlap_scores
 from monai_adam.metrics.ranking import bootstrap, mean_of_known, ranking_scores
 from monai_adam.metrics.summary import summarize
@@ -12,7 +13,9 @@ __all__ = [
     "effective_rank",
     "entropy",
     "mean_of_known",
+    "neighbor_votes",
     "overlap_scores",
+    "place_accuracy",
     "ranking_scores",
     "summarize",
 ]

@@ -84,17 +84,25 @@ class Backbone(nn.Module):
 
     def forward_maps(self, images: torch.Tensor) -> list[torch.Tensor]:
         """(batch, width, rows, columns) feature maps, shallow to deep: each stage's, or about four of a ViT's."""
+        return self._run(images)[1]
+
+    def forward_with_maps(self, images: torch.Tensor) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        """The pooled embeddings and the maps, in one pass."""
+        features, maps = self._run(images)
+        return self.model.forward_head(features), maps
+
+    def _run(self, images: torch.Tensor) -> tuple[torch.Tensor, list[torch.Tensor]]:
         features = self.normalize(images)
         if not isinstance(self.model, DenseNet):
-            maps = self.model.forward_intermediates(features, list(self._stages), norm=True, intermediates_only=True)
+            features, maps = self.model.forward_intermediates(features, list(self._stages), norm=True)
             norm: Any = self.model.head.norm if isinstance(self.model, ConvNeXt) else nn.Identity()
-            return [*maps[:-1], norm(maps[-1])]
+            return features, [*maps[:-1], norm(maps[-1])]
         ends, maps = {stage["module"] for stage in self.model.feature_info}, []
         for name, layer in self.model.features.named_children():
             features = layer(features)
             if f"features.{name}" in ends:
                 maps.append(features)
-        return maps
+        return features, maps
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
         """The pooled embeddings, (batch, num_features)."""
@@ -141,11 +149,15 @@ def save_backbone(backbone: Backbone, path: str | Path, view_size: int) -> None:
 
 
 def load_backbone(path: str | Path, in_channels: int | None = None) -> Backbone:
-    """Open a ``model.pt`` on the CPU, in evaluation mode. ``in_channels`` converts it between grey and colour."""
-    saved = BACKBONE_FORMAT.load(path)
-    preprocessing = saved["preprocessing"]
-    backbone = _filled(saved["backbone"], in_channels or preprocessing["in_channels"], read_weights(Path(path)))
-    backbone.view_size = preprocessing["view_size"]
+    """Open any of our ``model.pt`` on the CPU, in evaluation mode: of a task's network, its encoder.
+
+    ``in_channels`` converts it between grey and colour.
+    """
+    weights = read_weights(Path(path))
+    if weights.backbone is None:
+        raise InputError(f"{path} is not a monai-adam model.pt; give such a file as init_weights, with its backbone")
+    backbone = _filled(weights.backbone, in_channels or len(weights.normalization["mean"]), weights)
+    backbone.view_size = weights.view_size
     return backbone.eval()
 
 

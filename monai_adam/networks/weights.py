@@ -37,6 +37,7 @@ class Weights:
     tensors: dict[str, torch.Tensor]
     backbone: str | None = None
     normalization: dict[str, list[float]] = field(default_factory=dict)
+    view_size: int | None = None
 
     def fill(self, model: Any, name: str) -> None:
         """Load every weight of the timm ``model`` called ``name``, or else refuse and say what the file holds."""
@@ -78,7 +79,7 @@ def read_weights(path: Path, encoder: str = "observation") -> Weights:
     if kind == BACKBONE_FORMAT.name:
         saved = BACKBONE_FORMAT.load(path)
         normalization = {key: saved["preprocessing"][key] for key in ("mean", "std")}
-        return Weights(path, saved["state_dict"], saved["backbone"], normalization)
+        return Weights(path, saved["state_dict"], saved["backbone"], normalization, saved["preprocessing"]["view_size"])
     if kind == MODEL_FORMAT.name:
         return _encoder_weights(path, MODEL_FORMAT.load(path), encoder)
     entry = next((content[key] for key in ENTRIES if isinstance(content.get(key), Mapping)), content)

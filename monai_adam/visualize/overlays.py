@@ -55,6 +55,32 @@ def draw_outlines(picture: np.ndarray, found: Iterable[np.ndarray], true: Iterab
     return canvas
 
 
+def draw_points(
+    picture: np.ndarray, shape: Sequence[int], found: np.ndarray, true: Iterable[np.ndarray] = ()
+) -> np.ndarray:
+    """``picture`` with yellow crosses at ``found`` and green rings at ``true``: x and y in a source of ``shape``."""
+    canvas = as_rgb(picture)
+    scale, reach = np.divide(canvas.shape[1::-1], shape[::-1]), max(max(canvas.shape) // 60, 2)
+    for points, is_true in ((true, True), (found, False)):
+        for point in (np.rint((each + 0.5) * scale - 0.5) for each in points if not np.isnan(each).any()):
+            center, width = point.astype(int).tolist(), reach // 4 or 1
+            if is_true:
+                cv2.circle(canvas, center, reach, GREEN, width, cv2.LINE_AA)
+            else:
+                cv2.drawMarker(canvas, center, YELLOW, cv2.MARKER_CROSS, 2 * reach, width)
+    return canvas
+
+
+def draw_parts(picture: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """A thumbnail of ``picture``, tinted by each pixel's part number."""
+    from matplotlib import colormaps
+
+    canvas = as_rgb(shrink(picture, THUMBNAIL_SIDE))
+    numbers = cv2.resize(numbers, canvas.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT).astype(int)
+    tints = colormaps["tab20"]((2 * numbers + numbers // 10) % 20, bytes=True)[..., :3]
+    return cv2.addWeighted(canvas, 1 - OPACITY, np.ascontiguousarray(tints), OPACITY, 0)
+
+
 def write_picture(path: Path, pixels: np.ndarray) -> None:
     """Write grey or RGB ``pixels`` in the format of the path's suffix."""
     with atomic_path(path, durable=False) as partial:

@@ -12,13 +12,13 @@ from monai_adam.visualize.figures import curves_uri, image_uri
 from monai_adam.visualize.pages import write_page
 
 CURVES = {
+    "place_accuracy": "Place accuracy (chance is 0.06)",
     LossKeys.LOCALIZABILITY.value: "Localizability loss",
     LossKeys.COMPOSABILITY.value: "Composability loss",
     LossKeys.DECOMPOSABILITY.value: "Decomposability loss",
     "teacher_entropy": "Teacher's entropy (nats)",
     "teacher_information": "Teacher's information (nats)",
     "effective_rank": "Effective rank of the embeddings",
-    "learning_rate": "Learning rate",
     "images_per_second": "Images a second",
     "data_wait_share": "Share of time waiting for data",
 }
@@ -28,6 +28,7 @@ def write_pretraining_report(
     path: Path,
     metrics: Mapping[str, Any],
     history: Sequence[Mapping[str, float]],
+    probes: Sequence[Mapping[str, float]],
     views: Mapping[str, Any],
     settings: Mapping[str, Any],
     skipped: Sequence[str],
@@ -43,7 +44,7 @@ def write_pretraining_report(
         path,
         "pretraining.html",
         metrics=metrics,
-        curves=curves_uri(history, CURVES, stage_ends),
+        curves=curves_uri([*probes, *history], CURVES, stage_ends),
         views={key.value: [image_uri(view) for view in np.asarray(views[key])] for key in ViewKeys if key in views},
         settings=settings,
         skipped=skipped,

@@ -193,6 +193,7 @@ schedule:
   freeze_last_layer_epochs: $@settings.freeze_last_layer_epochs
 
 monitor: "@train::handlers::5"
+probe: "@train::handlers::6"
 
 train:
   preprocessing:
@@ -231,7 +232,7 @@ train:
         _mode_: callable
         backbone: $@network.teacher.backbone
         view_size: $@settings.view_size
-      parts: {history: "@monitor"}
+      parts: {history: "@monitor", probe: "@probe"}
       resolved: {in_channels: $@images.channels}
     - _target_: monai_adam.handlers.CurriculumHandler
       curriculum: "@anchor"
@@ -247,8 +248,13 @@ train:
     - _target_: monai_adam.handlers.LearningMonitor
       schedule: "@schedule"
       log_dir: $@settings.output_dir / 'tensorboard'
+    - _target_: monai_adam.handlers.PlaceProbe
+      monitor: "@monitor"
+      dataset: "@train::dataset"
+      view_size: $@settings.view_size
     - _target_: monai_adam.handlers.ReportHandler
       folder: "@folder"
+      probe: "@probe"
       monitor: "@monitor"
       dataset: "@train::dataset"
   trainer:

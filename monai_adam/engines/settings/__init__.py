@@ -9,12 +9,16 @@ from monai_adam.engines.settings.transfer import (
     SegmentationPredictionSettings,
     SegmentationSettings,
 )
+from monai_adam.engines.settings.zero_shot import AnalysisSettings, EmbeddingSettings, LandmarkSettings
 
 __all__ = [
     "AGXNetPredictionSettings",
     "AGXNetSettings",
+    "AnalysisSettings",
     "ClassificationPredictionSettings",
     "ClassificationSettings",
+    "EmbeddingSettings",
+    "LandmarkSettings",
     "PredictionSettings",
     "PretrainingSettings",
     "SegmentationPredictionSettings",

@@ -21,6 +21,7 @@ from pydantic import (
 )
 
 from monai_adam.errors import InputError
+from monai_adam.networks.backbone import NAMED_WEIGHTS
 
 NULLS = (None, "null", "none", "")
 
@@ -41,6 +42,7 @@ def _as_names(value: Any) -> list[str]:
 UserPath = Annotated[Path, BeforeValidator(as_typed), AfterValidator(lambda path: path.expanduser().absolute())]
 Share = Annotated[float, Field(ge=0, le=1)]
 Side = Annotated[int, Field(ge=32, le=4096)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Names = Annotated[list[str], BeforeValidator(_as_names)]
 
 
@@ -90,7 +92,7 @@ class TrainingSettings(Settings):
 
     MAY_CHANGE_ON_RESUME = Settings.MAY_CHANGE_ON_RESUME | {"micro_batch_size", "cache_dir", "cache_gb"}
 
-    seed: Annotated[int, Field(ge=0, lt=2**32)]
+    seed: Seed
     in_channels: Literal[1, 3] | None
     cache_dir: UserPath | None
     cache_gb: NonNegativeFloat
@@ -127,11 +129,13 @@ class PredictionSettings(Settings):
 
     checkpoint: UserPath
     split: Literal["train", "val", "test", "all"] | None
-    batch_size: PositiveInt
+    batch_size: PositiveInt | None = None
 
     def __init__(self, **values: Any) -> None:
         if values.get("output_dir") in NULLS:
-            values["output_dir"] = Path(as_typed(values.get("checkpoint") or "")).parent / values["job"]
+            given = (as_typed(each) for each in ensure_tuple(values.get("checkpoint")))
+            beside = next((Path(each).parent for each in given if each not in (*NULLS, *NAMED_WEIGHTS)), Path("output"))
+            values["output_dir"] = beside / values["job"]
         super().__init__(**values)
 
 
