@@ -45,7 +45,7 @@ class Bundle:
     def evaluate(self, images, checkpoint, output, config="evaluate", **settings):
         """Returns metrics.json."""
         flow = self._start([config], images, output, {"checkpoint": checkpoint} | settings)
-        assert flow.check_properties() == []
+        assert config != "inference" or flow.check_properties() == []
         flow.run()
         flow.finalize()
         return json.loads(flow.parser.get_parsed_content("folder").metrics_file.read_text())

@@ -21,12 +21,12 @@ def test_an_unknown_bundle_gets_the_choices(tmp_path):
         main(["bundle", "adam", str(tmp_path)])
 
 
-def test_the_demo_runs_the_real_bundle(tmp_path, capsys):
-    main(["demo", str(tmp_path), "--images", "4", "--steps", "4"])
+def test_the_demo_runs_the_real_bundles(tmp_path, capsys):
+    main(["demo", str(tmp_path), "--images", "20", "--steps", "4"])
     assert capsys.readouterr().out.endswith(f"Open {tmp_path / 'index.html'}\n")
     page = (tmp_path / "index.html").read_text()
     links = re.findall('href="(.*?)"', page)
-    assert "synthetic" in page and links and all((tmp_path / link).is_file() for link in links)
+    assert "synthetic" in page and len(links) == 6 and all((tmp_path / link).is_file() for link in links)
     assert load_backbone(tmp_path / "pretraining/model.pt").name == "resnet18"
 
 

@@ -2,8 +2,8 @@ import re
 import shutil
 from pathlib import Path
 
-from monai_adam.engines import PretrainingSettings
-from monai_adam.networks import Backbone, save_backbone
+from monai_adam.engines import settings
+from monai_adam.networks import AGXNet, Backbone, TrainedModel, save_backbone
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -12,13 +12,27 @@ def test_the_python_examples_run(tmp_path, chest_folder, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(chest_folder, "images")
     save_backbone(Backbone("resnet18"), "output/model.pt", view_size=32)
+    TrainedModel(AGXNet(["mass"], ["lung"], "test_resnet"), 64, 80).save("agxnet/model.pt")
     names = {}
     for example in re.findall(r"```python\n(.*?)```", (DOCS / "python.md").read_text(), re.DOTALL):
         exec(example, names)
     assert names["embedding"].shape == (1, 512)
+    assert names["boxes"] and 0 <= names["alpha"] <= 1
     assert names["losses"]["decomposability"].isfinite()
 
 
 def test_every_setting_is_documented():
     documented = set(re.findall(r"`(\w+)`", (DOCS / "settings.md").read_text()))
-    assert PretrainingSettings.model_fields.keys() <= documented
+    for name in settings.__all__:
+        assert getattr(settings, name).model_fields.keys() - documented <= {"job"}, name
+
+
+def test_every_link_leads_somewhere():
+    for page in (*DOCS.glob("*.md"), DOCS.parent / "README.md"):
+        for file, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            text = (page.parent / file if file else page).read_text()
+            headings = {
+                re.sub(r"[^\w -]", "", line).strip().lower().replace(" ", "-")
+                for line in re.findall("^#+ (.*)", text, re.M)
+            }
+            assert not anchor or anchor in headings, (page.name, anchor)

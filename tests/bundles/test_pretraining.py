@@ -40,6 +40,7 @@ def test_the_user_can_see_how_it_went(finished):
         assert [event.step for event in events.Scalars(name)] == list(range(1, 10))
     for name in ("composability", "decomposability"):
         assert [event.step for event in events.Scalars(name)] == list(range(4, 10))
+    assert [event.step for event in events.Scalars("place_accuracy")] == [0, 3, 6, 9]
     assert [event.value for event in events.Scalars("level")] == [0] * 3 + [1] * 3 + [2] * 3
     assert json.loads((finished / "metrics.json").read_text()).items() >= {"step": 9, "images": 12}.items()
     assert json.loads((finished / "settings.json").read_text()).items() >= {"in_channels": 1, "epochs": 3}.items()
