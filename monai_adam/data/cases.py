@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,7 @@ from monai_adam.data.image_list import ImageList
 from monai_adam.errors import InputError
 
 HELD_OUT_SHARE = 0.1
+FEWEST_TO_SPLIT = 10
 SAMPLED_NAMES = 64
 
 logger = logging.getLogger(__name__)
@@ -27,12 +28,12 @@ class Cases:
     A row keeps its number, the table's index, through every selection. Labels are looked up by it.
 
     Attributes:
-        drawn: the data named no split, so they were all drawn.
+        drawn: the splits that the data did not name.
     """
 
     root: Path
     table: pd.DataFrame
-    drawn: bool = False
+    drawn: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.table)
@@ -60,19 +61,22 @@ class Cases:
 
         Those are the test split, or failing that the validation split; or all of new data that names no split.
         """
-        if name is None and self.drawn and set(trained_on).isdisjoint(self._name_hashes()):
-            name = "all"
-        name = name or ("test" if len(self.split("test")) else "val")
-        chosen = self.required_split(name)
+        chosen = self.required_split(name) if name else self
+        if name is None:
+            seen = np.isin(self._name_hashes(), trained_on)
+            name = "all" if "test" in self.drawn and not seen.any() else "test" if len(self.split("test")) else "val"
+            chosen = (self.select(np.flatnonzero(~seen)) if name in self.drawn else self).split(name)
+        if not len(chosen):
+            raise InputError(f"no image under {self.root} was held out from training; --split all scores them anyway")
         logger.info("Scoring %s image(s): the split is %s", f"{len(chosen):,}", name)
         return chosen
 
     def name_sample(self) -> list[int]:
         """Short hashes of some training images' names, by which a model knows its own data again."""
-        return sorted(self.split("train")._name_hashes())[:SAMPLED_NAMES]
+        return sorted(set(self.split("train")._name_hashes()))[:SAMPLED_NAMES]
 
-    def _name_hashes(self) -> set[int]:
-        return {_hash(PurePosixPath(name).name) >> 16 for name in self.table["image"]}
+    def _name_hashes(self) -> list[int]:
+        return [_hash("/".join(name.split("/")[-2:])) for name in self.table["image"]]
 
     def select(self, positions: np.ndarray) -> "Cases":
         return replace(self, table=self.table.iloc[positions])
@@ -90,7 +94,7 @@ def split_cases(root: Path, table: pd.DataFrame) -> Cases:
 
     A row with no split follows its patient, or else trains. If no row has a split, a tenth of the patients test.
     If none validates, a tenth of them do. The draw depends on each patient's name alone: it is the same for every
-    seed, and as images come and go.
+    seed, and as images come and go. Fewer than ten patients all train.
     """
     table = table.reset_index(drop=True)
     blank = pd.Series("", table.index)
@@ -107,10 +111,10 @@ def split_cases(root: Path, table: pd.DataFrame) -> Cases:
     if len(twice := table["image"][table["image"].duplicated()]):
         raise InputError(f"image {twice.iloc[0]} is listed twice, with different entries; keep one row")
     splits = patients.map(defaultdict(lambda: "train", zip(named["patient"], named["split"], strict=True)))
-    for split in ("val",) if len(named) else ("val", "test"):
-        if not (splits == split).any():
-            splits[_draw(patients[splits == "train"], split)] = split
-    return Cases(root, table.assign(split=splits), drawn=not len(named))
+    drawn = ("val", "test") if named.empty else () if (splits == "val").any() else ("val",)
+    for split in drawn if patients[splits == "train"].nunique() >= FEWEST_TO_SPLIT else ():
+        splits[_draw(patients[splits == "train"], split)] = split
+    return Cases(root, table.assign(split=splits), drawn)
 
 
 def draw_test(table: pd.DataFrame, share: float) -> pd.DataFrame:
@@ -120,11 +124,9 @@ def draw_test(table: pd.DataFrame, share: float) -> pd.DataFrame:
 
 
 def _draw(patients: pd.Series, split: str, share: float = HELD_OUT_SHARE) -> pd.Index:
-    """The rows of about a ``share`` of the patients: of one at least, as long as that leaves two."""
-    if patients.nunique() < 3:
-        return patients.index[:0]
+    """The rows of about a ``share`` of the patients, and of one at least."""
     lots = np.array([_hash(f"{split} {name}") / 2**48 for name in patients])
-    return patients.index[lots <= max(share, lots.min())]
+    return patients.index[lots <= max(share, lots.min(initial=1))]
 
 
 def _hash(text: str) -> int:

@@ -1,5 +1,7 @@
 """Training on a part of the training split."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from monai_adam.data.cases import Cases
@@ -20,8 +22,12 @@ def training_cases(
         raise InputError("give shots or fraction, not both")
     cases.required_split("train")
     train, val = (np.flatnonzero(cases.table["split"] == split) for split in ("train", "val"))
+    if (shots or 0) > len(train) and "val" in cases.drawn:  # shots need no validation, so that draw is undone
+        cases = replace(cases, table=cases.table.replace({"split": {"val": "train"}}))
+        train = np.union1d(train, val)
     if (count := shots or max(round(fraction * len(train)), 1)) > len(train):
-        raise InputError(f"shots is {shots}, and the training split has {len(train)} image(s)")
+        hint = "; some were drawn to test. Name every row's split, or move the folders into train/"
+        raise InputError(f"shots is {shots}, and {len(train)} image(s) may train{hint * ('test' in cases.drawn)}")
     order = np.random.default_rng(seed).permutation(train)
     if labels is not None:
         firsts = [order[hit.argmax()] for value in (1, 0) for hit in (labels[order] == value).T if hit.any()]

@@ -1,5 +1,7 @@
 """One entry of a mask column, as pixels."""
 
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -29,6 +31,15 @@ def read_mask(entry: str, root: Path, shape: tuple[int, int]) -> np.ndarray:
     return np.maximum.reduce([_read_part(part.strip(), root, shape) for part in entry.split("|")])
 
 
+def entry_checksum(entry: str, root: Path) -> int:
+    """Of the files that an entry names, as far as they can be read."""
+    checksum = 0
+    for part in entry.split("|"):
+        with suppress(OSError, ValueError):  # or it is no file
+            checksum = zlib.crc32(_file(part.strip(), root).read_bytes(), checksum)
+    return checksum
+
+
 def foreground(values: np.ndarray, name: str) -> np.ndarray:
     """A binary mask's pixels: those over half of its greatest value, so that a soft edge is cut in its middle."""
     top = int(values.max())
@@ -56,7 +67,7 @@ def _read_part(part: str, root: Path, shape: tuple[int, int]) -> np.ndarray:
     if kind in ("rle", "polygon"):
         with reading(f"mask {part[:30]}..."):
             return decode_runs(content, shape) if kind == "rle" else _fill_polygon(content, shape)
-    path = root / (content if kind in ("resized", "softmap") else part).replace("\\", "/")
+    path = _file(part, root)
     values = _read_values(path)
     if kind == "softmap":
         values = (values >= SOFT_MAP_CUT) * np.uint8(255)
@@ -65,6 +76,10 @@ def _read_part(part: str, root: Path, shape: tuple[int, int]) -> np.ndarray:
     if values.shape != shape:
         raise InputError(f"mask {path} is {values.shape[1]} x {values.shape[0]}, and its image {shape[1]} x {shape[0]}")
     return values
+
+
+def _file(part: str, root: Path) -> Path:
+    return root / part.removeprefix("resized:").removeprefix("softmap:").replace("\\", "/")
 
 
 def _fill_polygon(text: str, shape: tuple[int, int]) -> np.ndarray:

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from monai_adam.data.cases import Cases
 from monai_adam.data.class_columns import other_columns
-from monai_adam.data.mask_files import MAX_LABEL, foreground, read_mask
+from monai_adam.data.mask_files import MAX_LABEL, entry_checksum, foreground, read_mask
 from monai_adam.errors import InputError
 from monai_adam.transforms.pixels import shrink
 from monai_adam.transforms.readers import IMAGE_SUFFIXES
@@ -110,6 +110,12 @@ class MaskTargets:
     def __call__(self, position: int) -> dict[str, Any]:
         shape, packed, _ = self._packed[position]
         return {"label": np.frombuffer(zlib.decompress(packed), np.uint8).reshape(shape)}
+
+
+def mask_checksums(cases: Cases) -> np.ndarray:
+    """Of every mask file, so that a run knows when one has been corrected."""
+    columns = [name for name in cases.table if name not in ("image", "patient") and _holds_masks(cases.table[name])]
+    return np.array([entry_checksum(entry, cases.root) for name in columns for entry in cases.table[name]])
 
 
 def _read(cases: Cases, row: Any, column: str, shape: Shape) -> np.ndarray:

@@ -15,9 +15,11 @@ MAX_IMAGES = 200
 
 @dataclass(frozen=True)
 class Query:
-    """Attributes:
-    images: (queries, channels, side, side).
-    points: (queries, landmarks, 2), x and y in fractions of the image; NaN where one is not marked.
+    """The landmarks' ``names``, and the ``files`` that they are marked on.
+
+    Attributes:
+        images: (queries, channels, side, side).
+        points: (queries, landmarks, 2), x and y in fractions of the image; NaN where one is not marked.
     """
 
     names: list[str]

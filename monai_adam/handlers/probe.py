@@ -40,7 +40,7 @@ class PlaceProbe:
 
     def attach(self, engine: AdamV2Trainer) -> None:
         if engine.runtime.is_main:
-            engine.add_event_handler(Events.STARTED, lambda: self.history or self(engine))
+            engine.add_event_handler(Events.STARTED, lambda: None if self.history else self(engine))
             engine.add_event_handler(Events.EPOCH_COMPLETED, self)
 
     def __call__(self, engine: AdamV2Trainer) -> None:

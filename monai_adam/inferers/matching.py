@@ -49,7 +49,7 @@ class DenseMatcher(Inferer):
             *zip(images, points, strict=True),
             *(zip(images.flip(3), mirrored, strict=True) if (twins >= 0).any() else ()),
         ]
-        grid, own, scatter = grid_points(GRID_SIDE // 2, images.device)[None], [], 0
+        grid, own, scatter = grid_points(GRID_SIDE // 2, images.device)[None], [], torch.zeros(())
         for (image, marks), (zoom, gamma) in itertools.product(views, VARIATIONS):
             varied = (
                 F.interpolate(image[None], scale_factor=zoom, mode="bilinear", antialias=True).clamp_min(0) ** gamma
@@ -58,7 +58,7 @@ class DenseMatcher(Inferer):
             own.append(describe(maps, marks.nan_to_num()[None])[0].masked_fill(marks[:, :1].isnan(), torch.nan))
             everywhere = describe(maps, grid)[0]
             scatter = scatter + everywhere.T @ everywhere
-        covariance, examples = torch.as_tensor(scatter), torch.stack(own)
+        covariance, examples = scatter, torch.stack(own)
         covariance.diagonal().add_(SHRINKAGE * covariance.diagonal().mean() + 1e-6)
         self.templates = F.normalize(torch.linalg.solve(covariance, examples.nanmean(dim=0).T).T, dim=1)
         self.own_similarity = (examples * self.templates).sum(dim=2).nanmean(dim=0)

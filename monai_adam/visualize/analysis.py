@@ -49,7 +49,10 @@ def _clusters(embeddings: Mapping[str, Any], places: np.ndarray) -> str:
         reducer = TSNE(perplexity=min(30, (len(places) - 1) / 3), metric="cosine", init="random", random_state=0)
         points = reducer.fit_transform(np.nan_to_num(np.asarray(each)))
         axes = figure.add_subplot(rows, columns, at, title=plain(backbone), xticks=[], yticks=[])
-        dots = [axes.scatter(*points[places == name].T, s=7, marker="os^"[n // 10 % 3]) for n, name in enumerate(names)]
+        dots = [
+            axes.scatter(points[places == name, 0], points[places == name, 1], 7, marker="os^"[n // 10 % 3])
+            for n, name in enumerate(names)
+        ]
     figure.legend(dots, map(plain, names), loc="outside right upper", fontsize=8, frameon=False)
     return figure_uri(figure)
 

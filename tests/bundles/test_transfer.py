@@ -55,6 +55,9 @@ def test_three_shots_means_three_masks(tmp_path, phantoms, three_shots):
     assert len(list(data.glob("masks/*"))) == 3
     SEGMENTATION.train(data, tmp_path / "output", datalist=data / "lungs.csv", shots=3, **LEARNING)
     assert_same_state(tmp_path / "output", three_shots)
+    Image.new("L", (96, 96)).save(next(data.glob("masks/*")))
+    corrected = {"datalist": data / "lungs.csv", "shots": 3, **LEARNING}
+    assert "their labels" in cause_of(SEGMENTATION.train, data, tmp_path / "output", **corrected)
     assert "No such file" in cause_of(SEGMENTATION.train, data, tmp_path / "all", datalist=data / "lungs.csv")
 
 

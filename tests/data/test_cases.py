@@ -25,7 +25,7 @@ def test_splits_are_by_patient_and_stay_as_images_come():
 
 
 def test_named_splits_are_kept_and_a_patient_is_in_one():
-    table = cases(patient=list("aabcde"), split=["test", "", "train", "", "", ""]).table
+    table = cases(patient=list("aabcdefghijk"), split=["test", "", "train", *[""] * 9]).table
     assert table["split"][:2].tolist() == ["test", "test"] and set(table["split"][2:]) == {"train", "val"}
     with pytest.raises(InputError, match="patient 007 is in train and test"):
         cases(patient=["007", "7", "007"], split=["train", "val", "test"])
@@ -51,6 +51,18 @@ def test_shots_are_nested_seeded_and_see_no_validation():
     assert rare in training_cases(whole, 2, labels=labels).rows
     with pytest.raises(InputError, match="shots is 500"):
         training_cases(whole, 500)
+
+
+def test_a_few_masks_all_train_and_are_never_scored_as_unseen():
+    three = training_cases(cases(3), shots=3)
+    with pytest.raises(InputError, match="was held out"):
+        cases(3).split_to_score(None, three.name_sample())
+    named = cases(split=["train"] * 12)
+    twelve = training_cases(named, shots=12)
+    assert len(named.split("val")) and len(twelve.split("train")) == 12
+    with pytest.raises(InputError, match="was held out"):
+        named.split_to_score(None, twelve.name_sample())
+    assert cases(300).split_to_score(None, cases(9).name_sample()).rows.min() >= 9
 
 
 def test_blank_and_uncertain_labels():

@@ -174,7 +174,7 @@ model:
   max_side: $@settings.max_side
   extras:
     layout: $@settings.layout
-    trained_on: $@all_cases.name_sample()
+    trained_on: $@listed.name_sample()
     blank: $@settings.blank
 
 loss:

@@ -47,6 +47,7 @@ bundle_root: .
 # The components. They read the settings through @settings, which checks and converts them.
 
 imports:
+  - $from monai_adam.data import mask_checksums
   - $from monai_adam.data import MaskClasses
   - $from monai_adam.engines import start_command
   - $from monai_adam.engines import tune_process
@@ -127,7 +128,7 @@ folder:
   settings: "@settings"
   runtime: "@runtime"
   files: $@listed.files
-  labels: $@listed.digest()
+  labels: $@listed.digest(mask_checksums(@listed))
 
 cache:
   _target_: monai_adam.data.PyramidCache
@@ -171,7 +172,7 @@ model:
   max_side: "@max_side"
   extras:
     layout: $@settings.layout
-    trained_on: $@all_cases.name_sample()
+    trained_on: $@listed.name_sample()
     values: $@mask_classes.values
     tile_size: "@tile"
 

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, ValidationInfo, field_validator
 
 from monai_adam.engines.settings.base import HeatmapSettings, Names, PredictionSettings, Side, TaskSettings, UserPath
+from monai_adam.networks.backbone import NAMED_WEIGHTS
 
 
 class TransferSettings(TaskSettings):
@@ -28,6 +29,13 @@ class ClassificationSettings(TransferSettings):
     uncertain: Literal["ignore", "positive", "negative"]
     blank: Literal["ignore", "negative"] | None
     balance: bool
+
+    @field_validator("encoder")
+    @classmethod
+    def _needs_agxnet(cls, encoder: str, info: ValidationInfo) -> str:
+        if encoder != "observation" and info.data.get("init_weights") in NAMED_WEIGHTS:
+            raise ValueError("it needs an AGXNet's model.pt as init_weights")
+        return encoder
 
 
 class SegmentationPredictionSettings(PredictionSettings):
