@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 PARTIAL_SUFFIX = ".partial"
-OUTPUT_MARK = ".monai-adam"  # in each output folder; it holds the name of the last job there
 
 
 @contextmanager

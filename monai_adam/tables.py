@@ -18,7 +18,10 @@ def read_table(path: Path, **options: Any) -> "pd.DataFrame":
         header = next((line for line in file if line.strip()), "")
     text = {"dtype": str, "keep_default_na": False, "index_col": False, "skipinitialspace": True}
     table = pd.read_csv(path, sep=max(",;\t", key=header.count), **text, **options)
-    return table.rename(columns=str.strip).fillna("")
+    table = table.rename(columns=str.strip).fillna("")
+    if len(twice := table.columns[table.columns.str.lower().duplicated()]):
+        raise ValueError(f"two columns are named {twice[0]}")
+    return table
 
 
 def write_table(path: str | Path, table: "pd.DataFrame") -> None:

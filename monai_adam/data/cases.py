@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,12 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from monai_adam.data.image_list import ImageList
+from monai_adam.data.image_list import ImageList, image_stem
 from monai_adam.errors import InputError
 
 HELD_OUT_SHARE = 0.1
 FEWEST_TO_SPLIT = 10
-SAMPLED_NAMES = 64
+SAMPLED_FILES = 256
 
 logger = logging.getLogger(__name__)
 
@@ -56,27 +57,33 @@ class Cases:
             raise InputError(f"there is no usable {name} image under {self.root}; the splits with images are: {found}")
         return chosen
 
-    def split_to_score(self, name: str | None, trained_on: Sequence[int]) -> "Cases":
-        """The named split, or else the images that a model with the name sample ``trained_on`` has not seen.
+    def split_to_score(self, name: str | None, trained_on: Sequence[Sequence[int]]) -> "Cases":
+        """The named split, or else the images that a model with the :meth:`sample` ``trained_on`` has not seen.
 
         Those are the test split, or failing that the validation split; or all of new data that names no split.
         """
-        chosen = self.required_split(name) if name else self
-        if name is None:
-            seen = np.isin(self._name_hashes(), trained_on)
-            name = "all" if "test" in self.drawn and not seen.any() else "test" if len(self.split("test")) else "val"
-            chosen = (self.select(np.flatnonzero(~seen)) if name in self.drawn else self).split(name)
-        if not len(chosen):
+        marks = {tuple(mark) for mark in trained_on}
+        names = {mark[0] for mark in marks}
+        alike = (at for at, image in enumerate(self.table["image"]) if _hash(image_stem(image)) in names)
+        seen = self.select(np.array([at for at in alike if _fingerprint(self.files[at]) in marks], int))
+        unseen = "all" if "test" in self.drawn and not len(seen) else "test" if len(self.split("test")) else "val"
+        if name is None and not len(self.split(unseen)):
             raise InputError(f"no image under {self.root} was held out from training; --split all scores them anyway")
-        logger.info("Scoring %s image(s): the split is %s", f"{len(chosen):,}", name)
+        if len(leaked := seen.split(name or unseen)):
+            problem = f"the model was trained on {leaked.files.name(0)}, which is in the {name or unseen} split here"
+            if name is None:
+                raise InputError(
+                    f"{problem}. Give the dataset_dir and datalist of its training, or else name a --split"
+                )
+            logger.warning("The scores are too good: %s", problem)
+        chosen = self.required_split(name or unseen)
+        logger.info("Scoring %s image(s): the split is %s", f"{len(chosen):,}", name or unseen)
         return chosen
 
-    def name_sample(self) -> list[int]:
-        """Short hashes of some training images' names, by which a model knows its own data again."""
-        return sorted(set(self.split("train")._name_hashes()))[:SAMPLED_NAMES]
-
-    def _name_hashes(self) -> list[int]:
-        return [_hash("/".join(name.split("/")[-2:])) for name in self.table["image"]]
+    def sample(self) -> list[tuple[int, int]]:
+        """Fingerprints of some training files, by which a model knows them again wherever they are."""
+        files = self.split("train").files
+        return [_fingerprint(files[at]) for at in range(0, len(files), len(files) // SAMPLED_FILES + 1)]
 
     def select(self, positions: np.ndarray) -> "Cases":
         return replace(self, table=self.table.iloc[positions])
@@ -127,6 +134,14 @@ def _draw(patients: pd.Series, split: str, share: float = HELD_OUT_SHARE) -> pd.
     """The rows of about a ``share`` of the patients, and of one at least."""
     lots = np.array([_hash(f"{split} {name}") / 2**48 for name in patients])
     return patients.index[lots <= max(share, lots.min(initial=1))]
+
+
+def _fingerprint(path: str) -> tuple[int, int]:
+    """Hashes of a file's name and of its content."""
+    try:
+        return _hash(image_stem(path)), zlib.crc32(Path(path).read_bytes())
+    except (OSError, ValueError):  # reading it as an image names the cause
+        return _hash(image_stem(path)), -1
 
 
 def _hash(text: str) -> int:

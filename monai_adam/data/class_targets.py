@@ -16,7 +16,7 @@ from monai_adam.errors import InputError
 from monai_adam.transforms.readers import IMAGE_SUFFIXES
 
 MEANINGS = {"positive": 1.0, "negative": 0.0, "ignore": np.nan}
-NO_FINDING = "No Finding"
+NO_FINDING = "no finding"
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +61,9 @@ class ClassTargets:
             raise InputError(
                 f"no class has both a positive and a negative among the {len(self.cases)} training image(s)"
             )
+        logger.info(
+            "Classes, with their training positives: %s", ", ".join(map("{} {}".format, self.classes, positives))
+        )
         if not learnable.all():
             names = ", ".join(np.array(self.classes)[~learnable])
             logger.warning("These have no positive or no negative to train on, so their scores mean nothing: %s", names)
@@ -78,11 +81,17 @@ def _with_class_columns(table: pd.DataFrame, classes: Sequence[str] | None) -> p
     """Spread a ``label`` column of names over a column for each. One of 1 and 0 is the one class."""
     if "label" not in table:
         return table
-    if table["label"].str.lower().isin(WORDS).all():
+    words = table["label"][table["label"] != ""].str.lower()
+    if words.isin(WORDS).all() or (words.isin(WORDS).mean() > 0.5 and not words.str.isdecimal().all()):
+        read_class_columns(table, ["label"])  # names any stray value
         return table[["image"]].assign(**{classes[0] if classes else "positive": table["label"]})
     named = table["label"].str.replace(r"\s*\|\s*", "|", regex=True)
-    columns = named.str.get_dummies("|").drop(columns=NO_FINDING, errors="ignore")
+    spellings = {name.lower(): name for name in (*named.str.split("|").explode().unique()[::-1], *(classes or ()))}
+    named = named.map(lambda cell: "|".join(spellings[name] for name in cell.lower().split("|")))
+    columns = named.str.get_dummies("|").drop(columns=spellings.get(NO_FINDING, []), errors="ignore")
     if classes and not columns.columns.intersection(classes).empty:  # a held-out set may lack some
+        if len(others := columns.columns.difference(classes)):
+            logger.warning("These labels are no class, so they count as negatives: %s", ", ".join(others))
         columns = columns.reindex(columns=list(classes), fill_value=0)
     return pd.concat([table[["image"]], columns.astype(str).where(named != "", "", axis=0)], axis=1)
 

@@ -1,6 +1,7 @@
 """Datalists, as CSV or Decathlon JSON, read into one table."""
 
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +14,7 @@ SPLITS = {
     **dict.fromkeys(["val", "valid", "validate", "validation"], "val"),
     **dict.fromkeys(["test", "testing"], "test"),
 }
+PATIENT = re.compile(r"(patient|subject)[ _-]?(id)?", re.IGNORECASE)
 KNOWN_COLUMNS = ("image", "patient", "split", "label", "report", "report_id")
 
 
@@ -22,6 +24,8 @@ def read_datalist(path: str | Path, blank_split: str = "train") -> pd.DataFrame:
     with reading(f"datalist {path}"):
         table = _read_decathlon(path) if path.suffix.lower() == ".json" else read_table(path)
     table = table.rename(columns=lambda name: name.lower() if name.lower() in KNOWN_COLUMNS else name)
+    if "patient" not in table and (alias := next(filter(PATIENT.fullmatch, table.columns), None)):
+        table = table.rename(columns={alias: "patient"})
     if list(table.columns).count("image") != 1:
         raise InputError(f"datalist {path} needs one column named image; it has {', '.join(table.columns) or 'none'}")
     table = table.fillna("").astype(str).apply(lambda column: column.str.strip())

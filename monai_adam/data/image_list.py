@@ -10,8 +10,8 @@ import numpy as np
 
 from monai_adam.data.datalist import read_datalist
 from monai_adam.errors import InputError
-from monai_adam.files import OUTPUT_MARK
-from monai_adam.transforms.readers import looks_like_image
+from monai_adam.ownership import MARK, read_mark
+from monai_adam.transforms.readers import IMAGE_SUFFIXES, looks_like_image
 
 SAMPLED_BYTES = 2**20
 
@@ -74,6 +74,16 @@ def list_images(dataset_dir: str | Path, datalist: str | Path | None = None, spl
     return ImageList(root, names)
 
 
+def without_suffix(name: str) -> str:
+    """``name`` less an image's suffix. A DICOM file that is named for its UID has none."""
+    suffix = max(filter(name.lower().endswith, (*IMAGE_SUFFIXES, ".img")), key=len, default="")
+    return name[: len(name) - len(suffix)]
+
+
+def image_stem(name: str) -> str:
+    return without_suffix(name.rpartition("/")[2])
+
+
 def check_dataset_dir(dataset_dir: str | Path) -> Path:
     root = Path(dataset_dir).absolute()
     if not root.is_dir():
@@ -90,10 +100,11 @@ def _walk(root: Path) -> Iterator[str]:
 
     seen: set[str] = set()
     for folder, subfolders, files in os.walk(root, onerror=refuse, followlinks=True):
-        if (real := os.path.realpath(folder)) in seen or (seen and OUTPUT_MARK in files):
+        if (real := os.path.realpath(folder)) in seen:
             subfolders.clear()
             continue
         seen.add(real)
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name != "lost+found")
+        passed_over = {"lost+found", *(read_mark(Path(folder))["outputs"] if MARK in files else ())}
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name not in passed_over)
         prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
         yield from (prefix + name for name in files if name[0] != "." and looks_like_image(f"{folder}/{name}"))

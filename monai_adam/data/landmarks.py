@@ -11,6 +11,7 @@ from monai_adam.data.cases import Cases
 from monai_adam.data.datalist import SPLITS
 from monai_adam.data.image_list import check_dataset_dir
 from monai_adam.errors import InputError, reading
+from monai_adam.ownership import is_output
 from monai_adam.tables import read_table
 
 COLUMNS = ["image", "landmark", "x", "y"]
@@ -54,6 +55,10 @@ class Landmarks:
 
 def read_landmarks(path: Path, dataset_dir: Path | None = None) -> Landmarks:
     """Image paths are relative to ``dataset_dir``, or else to the table's folder. A row without x and y is no point."""
+    if dataset_dir and is_output(path):
+        raise InputError(
+            f"{path} holds matched points, not true ones; name the true ones, or copy these once corrected"
+        )
     root = check_dataset_dir(dataset_dir or path.parent)
     with reading(path):
         table = (

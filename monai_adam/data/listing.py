@@ -1,7 +1,9 @@
 """From ``dataset_dir`` and ``datalist`` to a table of images."""
 
 import itertools
+import logging
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +14,10 @@ from monai_adam.data.datalist import read_datalist
 from monai_adam.data.image_list import ImageList, check_dataset_dir, list_images
 from monai_adam.data.layouts import read_layout
 from monai_adam.data.layouts.mimic_cxr import is_mimic
+from monai_adam.data.mask_targets import mask_columns
 from monai_adam.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 
 def list_table(root: Path, datalist: Path | None = None, layout: str | None = None) -> pd.DataFrame:
@@ -24,15 +29,19 @@ def list_table(root: Path, datalist: Path | None = None, layout: str | None = No
         return table
     if layout or is_mimic(root):
         return read_layout(layout or "mimic", root)
-    beside_masks = (root / "images").is_dir() and (root / "masks").is_dir()
-    names = (name for name in list_images(root).names() if not beside_masks or name.startswith("images/"))
-    return pd.DataFrame({"image": list(names)})
+    return pd.DataFrame({"image": _without_masks(list(list_images(root).names()))})
 
 
-def list_labelled_cases(dataset_dir: Path, datalist: Path | None, layout: str) -> Cases:
-    """The images of a task, each with its split."""
+def list_labelled_cases(dataset_dir: Path, datalist: Path | None, layout: str, masked_only: bool = False) -> Cases:
+    """The images of a task, each with its split. ``masked_only`` passes over those that nobody has drawn on."""
     root = check_dataset_dir(dataset_dir)
-    return split_cases(root, list_table(root, datalist, layout))
+    table = list_table(root, datalist, layout)
+    if masked_only and 0 < (masked := (table[mask_columns(table)] != "").any(axis=1)).sum() < len(table):
+        logger.warning(
+            "Left out: %d image(s) with no mask, such as %s", (~masked).sum(), table["image"][~masked].iloc[0]
+        )
+        table = table[masked]
+    return split_cases(root, table)
 
 
 def list_cases(
@@ -62,3 +71,10 @@ def list_pretraining_images(
     common = Path(os.path.commonpath([images.root for images in lists]))
     names = (str(images.root.relative_to(common) / name) for images in lists for name in images.names())
     return ImageList(common, dict.fromkeys(names))
+
+
+def _without_masks(names: list[str]) -> list[str]:
+    """Less those in a folder ``masks`` that lies beside one called ``images``."""
+    folders = {name.lower().rpartition("/")[0] + "/" for name in names}
+    beside = {match[1] + "masks/" for folder in folders if (match := re.match("(.*/|)images/", folder))}
+    return [name for name in names if not name.lower().startswith(tuple(beside))]

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from monai_adam.errors import InputError, reading
 from monai_adam.transforms.readers import read_picture
 
 NO_MASK = "none"
 MAX_LABEL = 63  # a mask that goes no higher is a map of class numbers
+FEW_LEVELS = 8
 SOFT_MAP_CUT = 191
 
 
@@ -45,8 +46,10 @@ def foreground(values: np.ndarray, name: str) -> np.ndarray:
     top = int(values.max())
     if top <= MAX_LABEL:
         return values > 0
-    between = (values > 0.15 * top) & (values < 0.85 * top)
+    between = (values > 0) & (values < 0.85 * top)
     if between.any():
+        if np.count_nonzero(np.bincount(values[between])) > FEW_LEVELS:  # a lossy file has flat patches near black
+            between &= values > 0.15 * top
         flat = cv2.morphologyEx(values, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8)) == 0
         if len(levels := np.unique(values[between & flat])):
             example = ",".join(f"name{number}={level}" for number, level in enumerate([*levels[:4], top], 1))
@@ -97,8 +100,10 @@ def _read_values(path: Path) -> np.ndarray:
         raise InputError(f"mask {error}") from error
     if pixels.dtype != np.uint8:
         pixels = cv2.convertScaleAbs(pixels, alpha=1 / 257 if pixels.max() > 255 else 1)
-    if path.suffix.lower() in (".png", ".gif", ".bmp"):
-        with Image.open(path) as image:
+    if path.suffix.lower() in (".jpg", ".jpeg") and 0 < pixels.max() <= MAX_LABEL:
+        raise InputError(f"mask {path} is a JPEG, which does not keep class numbers; save it as PNG")
+    if path.suffix.lower() in (".png", ".gif", ".bmp", ".tif", ".tiff"):
+        with suppress(UnidentifiedImageError), Image.open(path) as image:  # Pillow lacks some kinds of TIFF
             if image.has_transparency_data:
                 alpha = np.asarray(ImageOps.exif_transpose(image).convert("RGBA").getchannel("A"))
                 if alpha.min() < 255 and pixels[alpha > 0].std(axis=0).max(initial=0) == 0:  # one colour, painted on

@@ -16,10 +16,11 @@ from monai_adam.data.class_columns import other_columns
 from monai_adam.data.mask_files import MAX_LABEL, entry_checksum, foreground, read_mask
 from monai_adam.errors import InputError
 from monai_adam.transforms.pixels import shrink
-from monai_adam.transforms.readers import IMAGE_SUFFIXES
+from monai_adam.transforms.readers import IMAGE_SUFFIXES, NIFTI_SUFFIXES, NRRD_SUFFIXES
 
 Shape = tuple[int, int]
 BINARY = 255
+SLICE_SUFFIXES = (*NIFTI_SUFFIXES, *NRRD_SUFFIXES)
 
 logger = logging.getLogger(__name__)
 
@@ -44,9 +45,7 @@ class MaskClasses:
     def choose(cls, cases: Cases, wanted: Sequence[str] | None = None) -> "MaskClasses":
         """From ``wanted`` names or name=value pairs; without them, from what the masks of ``cases`` hold."""
         if "label" not in cases.table:
-            names = list(
-                wanted or (name for name in other_columns(cases.table) if _holds_masks(cases.table[name].astype(str)))
-            )
+            names = list(wanted or mask_columns(cases.table))
             if not names:
                 raise InputError(
                     "the images have no masks: put masks/ beside images/, or give a datalist with a label column"
@@ -80,6 +79,8 @@ class MaskClasses:
         if binary and values.max() > MAX_LABEL:
             return foreground(values, row["label"])[None]
         known = [1] if binary else self.values
+        if BINARY not in known and row["label"].lower().endswith(SLICE_SUFFIXES) and not (values % BINARY).any():
+            values = values // BINARY  # floats that are all 0 or 1 are read as black and white
         masks = values == np.array(known, np.uint8)[:, None, None]
         if len(unknown := values[(values > 0) & ~masks.any(axis=0)]):
             classes = ", ".join(f"{name}={value}" for name, value in zip(self.names, known, strict=True))
@@ -112,15 +113,23 @@ class MaskTargets:
         return {"label": np.frombuffer(zlib.decompress(packed), np.uint8).reshape(shape)}
 
 
+def mask_columns(table: Any) -> list[str]:
+    return (
+        ["label"]
+        if "label" in table
+        else [name for name in other_columns(table) if _holds_masks(table[name].astype(str))]
+    )
+
+
 def mask_checksums(cases: Cases) -> np.ndarray:
     """Of every mask file, so that a run knows when one has been corrected."""
-    columns = [name for name in cases.table if name not in ("image", "patient") and _holds_masks(cases.table[name])]
+    columns = mask_columns(cases.table)
     return np.array([entry_checksum(entry, cases.root) for name in columns for entry in cases.table[name]])
 
 
 def _read(cases: Cases, row: Any, column: str, shape: Shape) -> np.ndarray:
     if not row.get(column):
-        raise InputError(f"{row['image']} has no mask under {column}; where it has none of that class, write none")
+        raise InputError(f"{row['image']} has no mask under {column}. Add one, leave the image out, or use --shots")
     try:
         return read_mask(row[column], cases.root, shape)
     except InputError as error:

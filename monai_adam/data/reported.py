@@ -66,16 +66,19 @@ def read_reported_cases(
     table = _list_reported_images(root, datalist, reports)
     if reports is None and is_mimic(root) and next(root.glob("files/p*/p*/s*.txt"), None):
         reports = root / "files"
-    cases = split_cases(root, table)
-    if held_out_boxes:
-        cases = _hold_out(cases, read_true_boxes(held_out_boxes, cases)["row"])
-    table, summary = cases.table, Summary()
+    summary = Summary()
     source = read_reports(reports, vocabulary) if reports else _own_reports(table, vocabulary, reports_required)
     matrices = ReportMatrices.from_reports(_counted(source, summary), vocabulary)
     for warning in summary.warnings() if reports or "report" in table else ():
         logger.warning("Warning: %s", warning)
 
     paired = _pair(table, matrices.ids) if reports else np.arange(len(table))
+    if reports and "patient" not in table:  # a study's images stay together
+        table = table.assign(patient=np.array([*matrices.ids, ""])[paired])
+    cases = split_cases(root, table)
+    if held_out_boxes:
+        cases = _hold_out(cases, read_true_boxes(held_out_boxes, cases)["row"])
+    table = cases.table
     if empty := set(summary.empty):
         paired[np.array([name in empty for name in matrices.ids])[paired]] = NO_REPORT
     there = np.array([Path(path).is_file() for path in cases.files], bool)

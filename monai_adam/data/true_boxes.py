@@ -3,14 +3,15 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from monai_adam.data.cases import Cases
+from monai_adam.data.image_list import image_stem
 from monai_adam.errors import InputError, reading
-from monai_adam.files import OUTPUT_MARK
+from monai_adam.ownership import is_output
 from monai_adam.tables import read_table
 
 GEOMETRY = ["x", "y", "w", "h"]
@@ -25,15 +26,15 @@ def read_true_boxes(path: Path, cases: Cases) -> pd.DataFrame:
     ``side`` is NaN for boxes in their image's own pixels. ``path`` is a table, or a folder of scene graphs.
     """
     with reading(f"boxes {path}"):
-        boxes = _scene_graphs(path, map(_stem, cases.table["image"])) if path.is_dir() else _box_table(path)
+        boxes = _scene_graphs(path, map(image_stem, cases.table["image"])) if path.is_dir() else _box_table(path)
         boxes[GEOMETRY] = boxes[GEOMETRY].astype(float)
         if not np.isfinite(boxes[GEOMETRY].to_numpy(float)).all():
             raise ValueError("a box is not four numbers")
     names = boxes["image"].str.strip().str.replace("\\", "/", regex=False)
     by_name = pd.Series(cases.rows, cases.table["image"])
-    by_stem = by_name.rename(_stem)
+    by_stem = by_name.rename(image_stem)
     shared = by_stem.index.duplicated(keep=False)
-    stems = names.map(_stem)
+    stems = names.map(image_stem)
     rows = names.map(by_name)
     if len(unclear := names[rows.isna() & stems.isin(by_stem.index[shared])]):
         raise InputError(f"boxes {path}: several images are named like {unclear.iloc[0]}; give its whole relative path")
@@ -46,14 +47,17 @@ def read_true_boxes(path: Path, cases: Cases) -> pd.DataFrame:
 
 def find_boxes(root: Path) -> Path | None:
     """The table of true boxes that a data set's folder has under a usual name."""
-    if (root / OUTPUT_MARK).exists():  # its boxes.csv may be a model's
-        return None
-    return next(filter(Path.is_file, (root / name for name in ("boxes.csv", "BBox_List_2017.csv"))), None)
+    paths = (root / name for name in ("boxes.csv", "BBox_List_2017.csv"))
+    return next((path for path in paths if path.is_file() and not is_output(path)), None)
 
 
 def boxes_digest(path: Path | None) -> str | None:
-    """A table's fingerprint, by which an evaluation knows the boxes that training held out."""
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path and path.is_file() else None
+    """A fingerprint of a table's images, by which an evaluation knows the boxes that training held out."""
+    if not path or not path.is_file():
+        return None
+    with reading(f"boxes {path}"):
+        stems = {image_stem(name.strip().replace("\\", "/")) for name in _box_table(path)["image"]}
+    return hashlib.sha256(repr(sorted(stems)).encode()).hexdigest()
 
 
 def in_pixels(boxes: pd.DataFrame, shape: tuple[int, int]) -> np.ndarray:
@@ -74,7 +78,7 @@ def _box_table(path: Path) -> pd.DataFrame:
         return geometry.assign(image=table["dicom_id"], label=table["name"])
     if missing := [name for name in COLUMNS if name not in table]:
         raise ValueError(f"it needs the columns {', '.join(COLUMNS)}, and has no {missing[0]}")
-    table = table[table["image"] != ""]
+    table = table[(table[GEOMETRY] != "").any(axis=1)]  # an image with no finding may have a row
     return table[COLUMNS].assign(**{name: table[name].str.replace(",", ".") for name in GEOMETRY})
 
 
@@ -88,7 +92,3 @@ def _scene_graphs(folder: Path, stems: Iterable[str]) -> pd.DataFrame:
                     x1, y1, x2, y2 = (each[f"original_{corner}"] or 0 for corner in ("x1", "y1", "x2", "y2"))
                     boxes.append((stem, each["bbox_name"], x1, y1, x2 - x1, y2 - y1))
     return pd.DataFrame(boxes, columns=COLUMNS).astype({"image": str, "label": str})
-
-
-def _stem(name: str) -> str:
-    return PurePosixPath(name).stem

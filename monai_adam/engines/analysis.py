@@ -25,6 +25,7 @@ from monai_adam.inferers.patches import embed_patches
 from monai_adam.metrics import mean_of_known, neighbor_votes, place_accuracy, ranking_scores
 from monai_adam.networks import Backbone, create_backbone, load_backbone
 from monai_adam.networks.backbone import NAMED_WEIGHTS
+from monai_adam.ownership import is_output
 from monai_adam.transforms.pixels import shrink
 from monai_adam.transforms.pyramid import Pyramid, Region
 from monai_adam.transforms.readers import read_picture
@@ -104,7 +105,8 @@ class Analysis:
     def _marked_patches(self, images: list[Pyramid]) -> pd.DataFrame:
         """A row for each patch at a landmark; or, with no landmarks, at fixed places."""
         settings, size, rows = self.settings, self.settings.patch_size, []
-        if (path := settings.landmarks or settings.dataset_dir / "landmarks.csv").is_file() or settings.landmarks:
+        path = settings.landmarks or settings.dataset_dir / "landmarks.csv"
+        if settings.landmarks or (path.is_file() and not is_output(path)):
             landmarks = read_landmarks(path, settings.dataset_dir)
             cases, names = held_out(landmarks.cases, settings.split), landmarks.names
             for owner, image, shape in self._read(cases, settings.max_images):

@@ -1,5 +1,6 @@
 """The folder that a job writes to."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,7 +9,8 @@ from filelock import FileLock, Timeout
 from monai_adam.engines.runtime import Runtime
 from monai_adam.engines.settings import Settings
 from monai_adam.errors import InputError
-from monai_adam.files import OUTPUT_MARK, write_json
+from monai_adam.files import write_json
+from monai_adam.ownership import claim_outputs, read_mark
 
 
 class OutputFolder:
@@ -27,7 +29,6 @@ class OutputFolder:
         self.settings_file, self.skipped_file = self.path / "settings.json", self.path / "skipped.txt"
         self._records = self.report_file, self.metrics_file, self.settings_file, self.skipped_file
         self._outputs = [self.path / name for name in outputs]
-        self._mark = self.path / OUTPUT_MARK
         self._lock = FileLock(self.path / ".lock", timeout=0, is_singleton=True)
 
     def claim(self) -> None:
@@ -63,16 +64,16 @@ class OutputFolder:
         except OSError as error:
             raise InputError(f"output_dir {self.path}: {error.strerror}") from error
         self._check()
-        job = self.settings.job
-        last_job = self._mark.read_text() if self._mark.exists() else job
-        if last_job != job:
+        job, last_job = self.settings.job, read_mark(self.path)["job"]
+        claim_outputs(self.path, job, (output.name for output in (*self._outputs, *self._records)))
+        if last_job not in (None, job):
             for file in filter(lambda file: file.exists(), self._records):
                 file.replace(file.with_name(f"{last_job}_{file.name}"))
-        self._mark.write_text(job)
 
     def _check(self) -> None:
-        inputs = [path.resolve() for path in self.settings.inputs()]
-        ours = self._mark.exists() and self.path.resolve() not in inputs
-        for output in (*self._outputs, *(() if self._mark.exists() else self._records)):
-            if output.exists() and (not ours or any(path.is_relative_to(output.resolve()) for path in inputs)):
-                raise InputError(f"{self.settings.job} would overwrite {output}; choose another output_dir")
+        """An earlier job's output may be this one's input, such as masks that have been corrected."""
+        for given, output in itertools.product(self.settings.inputs(), self._outputs):
+            if given.resolve().is_relative_to(output.resolve()):
+                raise InputError(
+                    f"{self.settings.job} would overwrite its own input {given}; choose another output_dir"
+                )

@@ -27,7 +27,7 @@ class RunFolder(OutputFolder):
     """
 
     def __init__(self, settings: Settings, runtime: Runtime, files: ImageList, labels: str | None = None) -> None:
-        super().__init__(settings, runtime)
+        super().__init__(settings, runtime, ["suspects.csv"])
         self.resume_file, self.model_file = self.path / "resume.pt", self.path / "model.pt"
         self._identity = {
             "recipe": settings.recipe(),

@@ -12,9 +12,11 @@ from monai.bundle import ConfigParser
 from monai.utils import ensure_tuple
 
 from monai_adam.engines.command import running_parser
+from monai_adam.engines.runtime import Runtime
 from monai_adam.engines.settings.base import NULLS, as_typed
 from monai_adam.engines.zero_shot import name_weights
 from monai_adam.networks.backbone import check_backbone
+from monai_adam.ownership import claim_outputs
 from monai_adam.shipped import shipped_bundles
 from monai_adam.tables import write_table
 from monai_adam.visualize.study import summarize_study, write_study_report
@@ -38,6 +40,8 @@ def run_study(bundle: str, score: str, shots: Any, seeds: Any, init_weights: Any
     output, starts = Path(as_typed(config["output_dir"])), name_weights(ensure_tuple(init_weights))
     for weights in starts.values():
         check_backbone(config["backbone"], weights)
+    runtime = Runtime(config["device"], num_workers=0)
+    runtime.share(lambda: claim_outputs(output, "study", ["study.csv", "study.html"]))
     evaluation = ConfigParser.load_config_file(shipped_bundles()[bundle] / "configs/evaluate.yaml")
     evaluation |= {name: config[name] for name in SHARED_WITH_EVALUATION}
     for count, seed, name in itertools.product(ensure_tuple(shots), ensure_tuple(seeds), starts):
@@ -47,14 +51,14 @@ def run_study(bundle: str, score: str, shots: Any, seeds: Any, init_weights: Any
         mix = {"shots": None if count == "all" else count, "seed": seed, "init_weights": starts[name]}
         _run(config | mix | {"output_dir": str(folder)})
         finished = _run(evaluation | {"checkpoint": str(folder / "model.pt")})
-        if finished.runtime.is_main:
+        if runtime.is_main:
             metrics = json.loads(finished.metrics_file.read_text())
             rows.append({"init_weights": name, "shots": str(count), "seed": seed, score: metrics[score]})
             write_table(output / "study.csv", runs := pd.DataFrame(rows))
             write_study_report(output / "study.html", runs, score)
     if rows:
         logger.info("\n%s\nReport: %s", summarize_study(runs, score).to_string(), output / "study.html")
-    finished.runtime.close()
+    runtime.close()
 
 
 def _run(config: Mapping[str, Any]) -> Any:

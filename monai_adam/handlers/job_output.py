@@ -11,6 +11,7 @@ from ignite.engine import Events
 from tqdm import tqdm
 
 from monai_adam.data.dataset import list_skipped
+from monai_adam.data.image_list import without_suffix
 from monai_adam.engines import OutputFolder, Predictor
 from monai_adam.errors import InputError
 from monai_adam.files import write_json
@@ -95,11 +96,10 @@ def file_name(text: str) -> str:
 def output_stems(names: list[str]) -> dict[str, str]:
     """A relative path for each image's outputs: its own, kept inside the folder, less a suffix that no other needs."""
     inside = {
-        name: PurePosixPath(*("_" if part == ".." else part.strip("/:") for part in PurePosixPath(name).parts))
+        name: str(PurePosixPath(*("_" if part == ".." else part.strip("/:") for part in PurePosixPath(name).parts)))
         for name in names
     }
-    stems = Counter(str(path.with_suffix("")).lower() for path in inside.values())
+    stems = Counter(without_suffix(path).lower() for path in inside.values())
     return {
-        name: str(path if stems[str(path.with_suffix("")).lower()] > 1 else path.with_suffix(""))
-        for name, path in inside.items()
+        name: path if stems[without_suffix(path).lower()] > 1 else without_suffix(path) for name, path in inside.items()
     }

@@ -160,6 +160,7 @@ def test_the_paper_preset_and_boxes_held_out(tmp_path, phantoms):
         and not network.head.prior.any()
         and "placement" not in saved(tmp_path)["log"]["history"][0]
     )
+    boxes.write_bytes(boxes.read_bytes().replace(b"\n", b"\r\n") + b",a.png,,,No Finding\r\n")
     held = pd.read_csv(boxes)["patient"].nunique()
     assert AGXNET.evaluate(phantoms, tmp_path / "model.pt", None, boxes=boxes)["images"] == 9 + held
 

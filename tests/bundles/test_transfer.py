@@ -72,6 +72,15 @@ def test_masks_return_at_the_sources_size(tmp_path, phantoms, three_shots):
     assert SEGMENTATION.infer(tmp_path / "in", three_shots / "model.pt", tmp_path / "in/out")["images"] == 1
 
 
+def test_true_masks_are_never_overwritten_nor_hidden(tmp_path, phantoms):
+    data = shutil.copytree(phantoms, tmp_path / "data")
+    SEGMENTATION.train(data, data, epochs=1)
+    assert f"would overwrite {data / 'masks'}" in cause_of(SEGMENTATION.infer, data / "images", data / "model.pt", data)
+    for _ in range(2):
+        assert SEGMENTATION.infer(data / "images", data / "model.pt", data / "images")["images"] == 45
+    assert SEGMENTATION.evaluate(data, data / "model.pt", None, split="all")["images"] == 45
+
+
 @pytest.mark.parametrize("kind", ["exclusive", "overlapping", "tiled"])
 def test_several_classes_from_folders(tmp_path, phantoms, kind):
     data = tmp_path / "data"

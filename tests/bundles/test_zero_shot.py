@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import nibabel
 import numpy as np
@@ -71,6 +72,12 @@ def test_points_return_in_the_sources_pixels_and_millimetres(tmp_path, phantoms,
         [each["position"][:2] for each in points["controlPoints"]], said[["x", "y"]] * [0.5, 0.25], atol=1e-3
     )
     assert Image.open(tmp_path / "out/overlays/a.jpg").size == (288, 192)
+
+
+def test_matched_points_are_not_taken_for_the_truth(tmp_path, chest_folder, model, query):
+    images = shutil.copytree(chest_folder, tmp_path / "images")
+    LANDMARKS.infer(images, model, images, query=query, image_size=64)
+    assert "not true ones" in cause_of(LANDMARKS.evaluate, images, model, tmp_path / "out", query=query)
 
 
 def test_several_queries_may_each_mark_some_points(tmp_path, phantoms, model):

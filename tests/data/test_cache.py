@@ -7,6 +7,7 @@ from PIL import Image
 from monai_adam.data import PyramidCache, PyramidDataset, list_images
 from monai_adam.data.sampler import Draw
 from monai_adam.errors import InputError
+from monai_adam.transforms.readers import read_picture
 
 
 @pytest.fixture
@@ -17,8 +18,8 @@ def folder(tmp_path, chest_folder):
 @pytest.fixture
 def decoded(monkeypatch):
     """The files that get decoded."""
-    paths, decode = [], PyramidCache.decode
-    monkeypatch.setattr(PyramidCache, "decode", lambda self, path: paths.append(path) or decode(self, path))
+    paths = []
+    monkeypatch.setattr("monai_adam.data.cache.read_picture", lambda path: paths.append(path) or read_picture(path))
     return paths
 
 

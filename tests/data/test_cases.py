@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from monai_adam.data import ClassTargets, list_pretraining_images, training_cases
+from monai_adam.data import ClassTargets, list_labelled_cases, list_pretraining_images, training_cases
 from monai_adam.data.cases import split_cases
 from monai_adam.errors import InputError
 from monai_adam.handlers.job_output import output_stems
@@ -31,10 +31,24 @@ def test_named_splits_are_kept_and_a_patient_is_in_one():
         cases(patient=["007", "7", "007"], split=["train", "val", "test"])
 
 
-def test_a_model_is_scored_on_what_it_has_not_seen():
-    own = cases(200)
-    assert set(own.split_to_score(None, own.name_sample()).table["split"]) == {"test"}
-    assert len(cases(image=[f"new{at}.png" for at in range(50)]).split_to_score(None, own.name_sample())) == 50
+def test_a_model_is_scored_on_what_it_has_not_seen(tmp_path, caplog):
+    for name in (f"{folder}/{at}.png" for folder in ("own", "new") for at in range(60)):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name)
+    own, new = (split_cases(tmp_path / folder, cases(60).table[["image"]]) for folder in ("own", "new"))
+    assert set(own.split_to_score(None, own.sample()).table["split"]) == {"test"}
+    assert len(new.split_to_score(None, own.sample())) == 60
+    from_above = split_cases(tmp_path, "own/" + own.table[["image"]])
+    with pytest.raises(InputError, match="was trained on own/"):
+        from_above.split_to_score(None, own.sample())
+    assert len(from_above.split_to_score("test", own.sample())) and "too good" in caplog.text
+
+
+@pytest.mark.parametrize("header", ["Patient ID", "patient_id", "PatientID", "subject_id"])
+def test_other_names_for_the_patient(tmp_path, header):
+    (tmp_path / "list.csv").write_text(f"image,{header}\n" + "".join(f"{at}.png,{at // 4}\n" for at in range(80)))
+    table = list_labelled_cases(tmp_path, tmp_path / "list.csv", "").table
+    assert table["patient"].nunique() == len(table.drop_duplicates(["patient", "split"])) == 20
 
 
 def test_shots_are_nested_seeded_and_see_no_validation():
@@ -56,13 +70,12 @@ def test_shots_are_nested_seeded_and_see_no_validation():
 def test_a_few_masks_all_train_and_are_never_scored_as_unseen():
     three = training_cases(cases(3), shots=3)
     with pytest.raises(InputError, match="was held out"):
-        cases(3).split_to_score(None, three.name_sample())
+        cases(3).split_to_score(None, three.sample())
     named = cases(split=["train"] * 12)
     twelve = training_cases(named, shots=12)
     assert len(named.split("val")) and len(twelve.split("train")) == 12
-    with pytest.raises(InputError, match="was held out"):
-        named.split_to_score(None, twelve.name_sample())
-    assert cases(300).split_to_score(None, cases(9).name_sample()).rows.min() >= 9
+    with pytest.raises(InputError, match="was trained on"):
+        named.split_to_score(None, twelve.sample())
 
 
 def test_blank_and_uncertain_labels():
@@ -78,9 +91,12 @@ def test_blank_and_uncertain_labels():
 
 
 def test_names_in_a_label_column():
-    targets = ClassTargets(cases(label=["Mass | Edema", "No Finding", "Mass", ""]))
+    targets = ClassTargets(cases(label=["Mass | Edema", "no finding", "MASS", ""]))
     assert targets.classes == ["Edema", "Mass"]
     np.testing.assert_equal(targets.labels, [[1, 1], [0, 0], [0, 1], [np.nan, np.nan]])
+    assert ClassTargets(cases(label=["TB", "well"]), ["tb", "well"]).labels.tolist() == [[1, 0], [0, 1]]
+    with pytest.raises(InputError, match=r"2\.png has '\?'"):
+        ClassTargets(cases(label=["1", "0", "?"]))
 
 
 def test_pretraining_takes_several_sets_less_their_held_out_rows(phantoms, chest_folder):
@@ -92,5 +108,5 @@ def test_pretraining_takes_several_sets_less_their_held_out_rows(phantoms, chest
 
 
 def test_outputs_stay_in_the_folder_and_apart():
-    names = ["a/x.png", "b/x.png", "y.png", "y.jpg", "../z.png", "/abs/w.dcm", "1.2.3", "1.2.4"]
-    assert list(output_stems(names).values()) == ["a/x", "b/x", "y.png", "y.jpg", "_/z", "abs/w", "1.2.3", "1.2.4"]
+    names = ["a/x.png", "b/x.png", "y.png", "y.jpg", "../z.png", "/abs/w.dcm", "1.2.3", "c.nii.gz"]
+    assert list(output_stems(names).values()) == ["a/x", "b/x", "y.png", "y.jpg", "_/z", "abs/w", "1.2.3", "c"]

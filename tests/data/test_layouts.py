@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from monai_adam.data import ClassTargets, MaskClasses, list_labelled_cases
+from monai_adam.data import ClassTargets, MaskClasses, list_cases, list_labelled_cases
 from monai_adam.data.layouts import LAYOUTS
 from monai_adam.errors import InputError
 from monai_adam.transforms import LoadImage2D
@@ -62,6 +62,11 @@ def test_a_folder_of_masks_for_each_class(tmp_path, put):
         put(name)
     table = listed(tmp_path, "images_beside_masks").table
     assert table["lung"].tolist() == ["masks/lung/a.png", "none", ""]
+    assert len(list_labelled_cases(tmp_path, None, "images_beside_masks", masked_only=True)) == 2
+    assert len(list_cases(tmp_path)) == 3
+    put("masks/lung/b_lung.png")
+    with pytest.raises(InputError, match=r"b_lung\.png is named like no image"):
+        listed(tmp_path, "images_beside_masks")
 
 
 def test_a_folder_a_class(tmp_path, put):

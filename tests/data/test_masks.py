@@ -29,6 +29,7 @@ SAVED = {
     "16-bit 0-1.png": Image.fromarray(MASK.astype(np.uint16)),
     "16-bit.png": Image.fromarray(MASK * np.uint16(65535)),
     "palette.png": palette(MASK, [0, 0, 0, 128, 0, 0]),
+    "palette.tif": palette(MASK, [0, 0, 0, 128, 0, 0]),
     "white first.gif": palette(1 - MASK, [255, 255, 255, 0, 0, 0]),
     "red first.png": palette(1 - MASK, [255, 0, 0, 0, 0, 0]),
     "red.png": Image.fromarray(MASK[..., None] * np.uint8([255, 0, 0])),
@@ -68,12 +69,21 @@ def test_class_maps_however_they_are_saved(tmp_path):
         assert np.array_equal(read(cases_of(tmp_path, name), wanted), [CLASSES == 1, CLASSES == 2]), name
 
 
+def test_a_float_slice_with_the_first_class_alone(tmp_path):
+    nibabel.Nifti1Image(MASK.T.astype(np.float32), np.eye(4)).to_filename(tmp_path / "m.nii")
+    assert np.array_equal(read(cases_of(tmp_path, "m.nii"), ["a", "b"]), [MASK, 0 * MASK])
+
+
 def test_a_bad_mask_is_named(tmp_path):
     Image.fromarray(MASK.T).save(tmp_path / "turned.png")
     Image.fromarray(CLASSES * 2).save(tmp_path / "four.png")
     Image.fromarray(CLASSES * 127).save(tmp_path / "greys.png")
     palette(CLASSES, [0, 0, 0, 0, 200, 0, 200, 0, 0]).convert("RGB").save(tmp_path / "colours.png")
+    Image.fromarray(np.where(np.arange(60) == 9, 255, CLASSES).astype(np.uint8)).save(tmp_path / "bordered.png")
+    SAVED["0-1.png"].save(tmp_path / "numbers.jpg")
     causes = [
+        ("bordered.png", None, "bordered.png has several grey levels"),
+        ("numbers.jpg", None, "save it as PNG"),
         ("turned.png", ["a"], "turned.png is 40 x 60, and its image 60 x 40"),
         ("gone.png", ["a"], "gone.png: No such file"),
         ("", ["a"], "image.png has no mask"),

@@ -102,6 +102,14 @@ def test_what_lacks_its_other_half_is_counted_and_listed(tmp_path, caplog):
     assert "1 image(s) with no report, and 1 report(s) with no image" in caplog.text
 
 
+def test_a_studys_images_share_a_split(tmp_path):
+    for study in range(30):
+        touch(tmp_path, f"s{study}/front.png", f"s{study}/again.png")
+        (tmp_path / f"s{study}.txt").write_text("Edema.")
+    table = read(tmp_path, reports=tmp_path).cases.table
+    assert table["split"].nunique() == 3 and len(table.drop_duplicates(["matrix", "split"])) == 30
+
+
 def test_reports_that_cannot_be_paired(tmp_path):
     touch(tmp_path, "images/a.png")
     with pytest.raises(InputError, match="have no reports"):

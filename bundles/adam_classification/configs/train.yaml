@@ -174,7 +174,7 @@ model:
   max_side: $@settings.max_side
   extras:
     layout: $@settings.layout
-    trained_on: $@listed.name_sample()
+    trained_on: $@listed.sample()
     blank: $@settings.blank
 
 loss:

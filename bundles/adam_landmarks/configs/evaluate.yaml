@@ -24,7 +24,7 @@ overlays: false            # write a picture for each image
 seed: 0
 batch_size: 8
 device: auto               # auto, cpu, cuda or cuda:N
-precision: auto            # auto, fp32, bf8 or fp8
+precision: auto            # auto, fp32, bf16 or fp16
 num_workers: null
 bundle_root: .
 

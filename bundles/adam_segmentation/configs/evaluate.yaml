@@ -56,6 +56,7 @@ all_cases:
   dataset_dir: $@settings.dataset_dir
   datalist: $@settings.datalist
   layout: $@settings.layout or @model.extras['layout']
+  masked_only: true
 cases: $@all_cases.split_to_score(@settings.split, @model.extras['trained_on'])
 
 dataset:

@@ -106,6 +106,7 @@ all_cases:
   dataset_dir: $@settings.dataset_dir
   datalist: $@settings.datalist
   layout: $@settings.layout
+  masked_only: $bool(@settings.shots)
 
 listed:
   _target_: monai_adam.data.training_cases
@@ -172,7 +173,7 @@ model:
   max_side: "@max_side"
   extras:
     layout: $@settings.layout
-    trained_on: $@listed.name_sample()
+    trained_on: $@listed.sample()
     values: $@mask_classes.values
     tile_size: "@tile"
 

@@ -184,7 +184,7 @@ model:
   extras:
     vocabulary: $@reported.vocabulary.content
     held_out_boxes: $boxes_digest(@settings.boxes)
-    trained_on: $@reported.cases.name_sample()
+    trained_on: $@reported.cases.sample()
 
 loss:
   _target_: monai_adam.losses.AGXNetLoss
