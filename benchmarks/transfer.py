@@ -15,7 +15,6 @@ import torch
 from monai import transforms as T
 from monai.data import CacheDataset, DataLoader, Dataset
 from monai.engines import SupervisedEvaluator, SupervisedTrainer
-from monai.handlers import ClassificationSaver, from_engine
 from monai.losses import DiceCELoss
 from monai.visualize import GradCAM
 
@@ -99,9 +98,11 @@ def stock_inference(task, root):
         batch_size=BATCH,
     )
 
+    source_size = LoadImage2D()(loader.dataset.data[0]["image"]).shape[1:]
+
     def segment():
         saving = [
-            T.Invertd("pred", preprocessing, "image", nearest_interp=False),
+            T.Resized("pred", source_size, mode="bilinear"),
             T.AsDiscreted("pred", threshold=0),
             T.SaveImaged(
                 "pred",
@@ -115,23 +116,17 @@ def stock_inference(task, root):
         SupervisedEvaluator(DEVICE, loader, Stock(task), postprocessing=T.Compose(saving)).run()
 
     def classify():
-        network = Stock(task).eval()
-        cam, boxes = GradCAM(network, "network.encoder.model.layer4", upsampler=lambda _: lambda x: x), []
-
-        def locate(data):
-            boxes.extend(
-                HeatmapToBoxes(max_boxes=2)(cam(data["image"][None].to(DEVICE), class_idx=0)[0].float(), (1024, 1024))
+        network, rows = Stock(task).eval(), []
+        network.network.encoder.requires_grad_(False).model.layer4[-1].requires_grad_()  # a short backward pass
+        cam = GradCAM(network, "network.encoder.model.layer4")
+        for batch in loader:
+            logits, features, gradients = cam.nn_module(batch["image"].to(DEVICE), class_idx=0)  # one pass gives both
+            maps = (
+                (gradients[-1].mean(dim=(2, 3), keepdim=True) * features[-1]).sum(dim=1, keepdim=True).detach().float()
             )
-            return data
-
-        saver = ClassificationSaver(
-            root / "stock",
-            batch_transform=lambda batch: [each["image"].meta for each in batch],
-            output_transform=from_engine("pred"),
-        )
-        SupervisedEvaluator(
-            DEVICE, loader, network, postprocessing=torch.enable_grad()(locate), val_handlers=[saver]
-        ).run()
+            for logit, heatmap in zip(logits.tolist(), maps, strict=True):
+                rows += [(*logit, *box) for box in HeatmapToBoxes(max_boxes=2)(heatmap, source_size)]
+        pd.DataFrame(rows).to_csv(root / "stock.csv")
 
     return segment if task == "segmentation" else classify
 
@@ -188,7 +183,7 @@ def write_task_files(images, root, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("images", help="a folder of large images")
+    parser.add_argument("images", help="a folder of large images of one size")
     parser.add_argument("--count", type=int, default=120)
     parser.add_argument("--rounds", type=int, default=2)
     arguments = parser.parse_args()

@@ -21,10 +21,15 @@ class BestModelHandler:
     Args:
         key: the validator's metric to maximise.
         patience: stop after so many epochs without a better score.
+        noise: the score's standard error on one image, so that it is ``noise / sqrt(images)`` on them all. A later
+            epoch within that of the top score is kept in its place: on a small set, an early peak is mostly luck.
     """
 
-    def __init__(self, model: TrainedModel, validator: Predictor, key: str, patience: int | None = None) -> None:
+    def __init__(
+        self, model: TrainedModel, validator: Predictor, key: str, patience: int | None = None, noise: float = 0.0
+    ) -> None:
         self.model, self.validator, self.key, self.patience = model, validator, key, patience
+        self.noise = noise
         self.best: dict[str, Any] = {}
 
     def attach(self, engine: Engine) -> None:
@@ -39,9 +44,10 @@ class BestModelHandler:
         state.metrics.update(metrics)
         if (score := metrics.get(f"val_{self.key}")) is None:
             return
-        if score >= self.best.get("score", score):
+        top = max(score, self.best.get("score", score))
+        if score >= top - self.noise / len(self.validator.dataset) ** 0.5:
             weights = {key: value.to("cpu", copy=True) for key, value in self.model.network.state_dict().items()}
-            self.best = {"score": score, "epoch": state.epoch, "weights": weights}
+            self.best = {"score": top, "epoch": state.epoch, "weights": weights}
         elif state.epoch - self.best["epoch"] == self.patience and state.epoch != state.max_epochs:
             state.max_epochs = state.epoch
             if self.validator.runtime.is_main:

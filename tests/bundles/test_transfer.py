@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 import torch
 import yaml
+from ignite.engine import Events
 from PIL import Image
 from sklearn.metrics import roc_auc_score
 
@@ -132,6 +133,15 @@ def test_a_folder_a_class_is_learned(tmp_path, rng):
     assert metrics["auroc_low"] > 0.95 and metrics["classes"]["spot"]["accuracy@0.1"] > 0.8
     CLASSIFICATION.infer(tmp_path / "data/test/spot", tmp_path / "model.pt", None)
     assert {path.suffixes[0] for path in tmp_path.glob("inference/overlays/*")} == {".spot"}
+
+
+def test_a_lucky_early_epoch_yields_to_a_later_one_nearly_as_good(tmp_path, phantoms):
+    flow = CLASSIFICATION.workflow(phantoms, tmp_path, datalist=phantoms / "labels.csv", epochs=4)
+    validator, scores = flow.parser.get_parsed_content("validate::evaluator"), iter([0.9, 0.85, 0.8, 0.7])
+    validator.on(Events.COMPLETED)(lambda: validator.state.metrics.update(auroc=next(scores)))
+    flow.run()
+    flow.finalize()
+    assert json.loads((tmp_path / "metrics.json").read_text())["epoch"] == 2  # 9 images allow 0.067
 
 
 def test_a_linear_probe_leaves_the_encoder_and_scores_skip_blanks(tmp_path, phantoms):

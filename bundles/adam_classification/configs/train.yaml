@@ -264,6 +264,7 @@ train:
       model: "@model"
       validator: "@validate::evaluator"
       key: auroc
+      noise: 0.2
       patience: $@settings.patience
     - _target_: monai_adam.handlers.TrainingLog
       folder: "@folder"

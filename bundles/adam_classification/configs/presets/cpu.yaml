@@ -1,4 +1,5 @@
 # For two cores.
 backbone: resnet18
-epochs: 15
+image_size: 256
+epochs: 20
 learning_rate: 1.0e-3
