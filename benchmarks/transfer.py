@@ -56,7 +56,7 @@ def loading(keys):
 def stock_training(task, root, dataset_class):
     keys = ["image", "label"] if task == "segmentation" else ["image"]
     augmenting = [
-        T.Rand2DElasticd(keys, (56, 56), (1, 2), 1, 0.15, translate_range=11, scale_range=0.1)
+        T.Rand2DElasticd(keys, (56, 56), (1, 2), prob=1, rotate_range=0.15, translate_range=11, scale_range=0.1)
         if task == "segmentation"
         else T.RandAffined(
             keys,
@@ -186,11 +186,12 @@ def main():
     parser.add_argument("images", help="a folder of large images of one size")
     parser.add_argument("--count", type=int, default=120)
     parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--tasks", nargs="+", choices=NETWORKS, default=list(NETWORKS))
     arguments = parser.parse_args()
     os.environ["TQDM_DISABLE"] = "1"
     with tempfile.TemporaryDirectory() as scratch:
         write_task_files(arguments.images, root := Path(scratch), arguments.count)
-        for task in NETWORKS:
+        for task in arguments.tasks:
             jobs = {
                 "training": {
                     "Dataset": (stock_training, task, root, Dataset),
