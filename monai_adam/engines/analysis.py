@@ -13,7 +13,6 @@ import torch
 from monai_adam.data import Cases, ClassTargets, list_cases
 from monai_adam.data.cases import split_cases
 from monai_adam.data.class_targets import has_labels
-from monai_adam.data.dataset import list_skipped
 from monai_adam.data.landmarks import held_out, read_landmarks, to_fractions
 from monai_adam.engines.output_folder import OutputFolder
 from monai_adam.engines.settings import AnalysisSettings
@@ -22,7 +21,7 @@ from monai_adam.errors import InputError
 from monai_adam.files import write_json
 from monai_adam.inferers.analyses import Cosines, draw_trials, grid_places, place_cosines, run_trials
 from monai_adam.inferers.patches import embed_patches
-from monai_adam.metrics import mean_of_known, neighbor_votes, place_accuracy, ranking_scores
+from monai_adam.metrics import class_ranking_scores, mean_of_known, neighbor_votes, place_accuracy
 from monai_adam.networks import Backbone, create_backbone, load_backbone
 from monai_adam.networks.backbone import NAMED_WEIGHTS
 from monai_adam.ownership import is_output
@@ -81,9 +80,7 @@ class Analysis:
 
     def _write(self, scores: dict, cosines: dict, embeddings: dict, places: list[str], images: int) -> None:
         folder, table = self.folder, pd.DataFrame(scores, dtype=float)
-        folder.skipped_file.unlink(missing_ok=True)
-        if skipped := sorted(set(self.problems)):
-            list_skipped(folder.skipped_file, skipped)
+        folder.write_skipped(skipped := sorted(set(self.problems)))
         write_json(folder.metrics_file, {"images": images, "skipped": len(skipped), "checkpoints": scores})
         write_analysis_report(folder.report_file, table, cosines, embeddings, places, folder.write_settings(), skipped)
         logger.info("%s\nReport: %s", table.round(3).to_string(), folder.report_file)
@@ -129,10 +126,8 @@ class Analysis:
         (bank, bank_labels), (embeddings, labels) = (
             self._labelled(backbone, targets.of(each)) for each in (train, scored)
         )
-        votes, known = neighbor_votes(embeddings, bank, bank_labels).T, ~labels.isnan().T
-        return mean_of_known(
-            ranking_scores(v[k].numpy(), (y[k] == 1).numpy())[0] for v, y, k in zip(votes, labels.T, known, strict=True)
-        )
+        votes = neighbor_votes(embeddings, bank, bank_labels)
+        return mean_of_known(class_ranking_scores(votes.numpy(), labels.numpy())[:, 0])
 
     def _labelled(self, backbone: Backbone, targets: ClassTargets) -> tuple[torch.Tensor, torch.Tensor]:
         positions = []

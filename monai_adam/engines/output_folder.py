@@ -6,6 +6,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from monai_adam.data.dataset import list_skipped
 from monai_adam.engines.runtime import Runtime
 from monai_adam.engines.settings import Settings
 from monai_adam.errors import InputError
@@ -41,6 +42,12 @@ class OutputFolder:
     def skipped(self) -> list[str]:
         """A line for each file that was skipped."""
         return sorted(set(self.skipped_file.read_text("utf-8").splitlines())) if self.skipped_file.exists() else []
+
+    def write_skipped(self, problems: Sequence[str]) -> None:
+        """Start the list of skipped files afresh. Without ``problems`` there is none."""
+        self.skipped_file.unlink(missing_ok=True)
+        if problems:
+            list_skipped(self.skipped_file, problems)
 
     def write_settings(self, **resolved: Any) -> dict[str, Any]:
         """Write and return the settings, with what the runtime and the job have ``resolved``."""

@@ -7,7 +7,6 @@ import numpy as np
 
 from monai_adam.data import Cases, ImageList, PyramidCache
 from monai_adam.data.cache import Inventory
-from monai_adam.data.dataset import list_skipped
 from monai_adam.engines.run_folder import RunFolder
 from monai_adam.engines.runtime import Runtime
 from monai_adam.errors import InputError
@@ -59,9 +58,7 @@ def _take_inventory(files: ImageList, cache: PyramidCache, folder: RunFolder, th
     except OSError as error:
         raise InputError(f"cache_dir {cache.folder}: {error.strerror}") from error
     problems = inventory.problems
-    folder.skipped_file.unlink(missing_ok=True)
-    if problems:
-        list_skipped(folder.skipped_file, problems)
+    folder.write_skipped(problems)
     if len(problems) == len(files):
         raise InputError(f"none of the {len(files)} file(s) is a readable 2D image; the first is {problems[0]}")
     for problem in problems[:PROBLEMS_SHOWN]:

@@ -62,6 +62,10 @@ class StepTrainer(Trainer):
     def steps_done(self) -> int:
         return self.state.iteration // self.accumulation_steps
 
+    @property
+    def steps_per_epoch(self) -> int:
+        return self.state.epoch_length // self.accumulation_steps
+
     def _take_gradients(self, batch: dict[str, Any]) -> None:
         """Set ``state.output``, and call :meth:`_backward`."""
         raise NotImplementedError

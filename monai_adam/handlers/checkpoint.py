@@ -22,7 +22,7 @@ class CheckpointHandler:
 
     Args:
         export: writes the model to its argument ``path``.
-        parts: other objects with ``state_dict`` and ``load_state_dict``, by name. None is passed over.
+        parts: other objects with ``state_dict`` and ``load_state_dict``, by name.
         resolved: what the run worked out from its data, for ``folder.resolved``.
         interval: the most seconds between two saves.
     """
@@ -36,7 +36,7 @@ class CheckpointHandler:
         interval: float = 300,
     ) -> None:
         self.folder, self.export, self.resolved, self.interval = folder, export, resolved, interval
-        self.parts = {name: part for name, part in parts.items() if part is not None}
+        self.parts = dict(parts)
         self._due = 0.0
 
     def attach(self, engine: StepTrainer) -> None:
@@ -71,7 +71,7 @@ class CheckpointHandler:
         state = {
             "step": engine.steps_done,
             "last_epoch": engine.state.max_epochs,
-            "resolved": {"steps_per_epoch": engine.state.epoch_length // engine.accumulation_steps, **self.resolved},
+            "resolved": {"steps_per_epoch": engine.steps_per_epoch, **self.resolved},
             "grad_scaler": engine.grad_scaler.state_dict(),
         }
         self.folder.save(state | {name: part.state_dict() for name, part in self.parts.items()})

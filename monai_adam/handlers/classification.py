@@ -13,7 +13,7 @@ from monai_adam.data.true_boxes import read_true_boxes
 from monai_adam.handlers.box_scoring import by_channel, score_boxes
 from monai_adam.handlers.heatmaps import HeatmapOutput
 from monai_adam.handlers.job_output import stack
-from monai_adam.metrics import bootstrap, ranking_scores, summarize
+from monai_adam.metrics import bootstrap, class_ranking_scores, summarize
 from monai_adam.reports import as_vocabulary
 from monai_adam.reports.names import observation_named
 from monai_adam.visualize.charts import roc_uri
@@ -66,10 +66,7 @@ class ClassificationScoring(ClassificationOutput):
 
     def _score(self, probabilities: np.ndarray, labels: np.ndarray, patients: np.ndarray) -> tuple[pd.DataFrame, dict]:
         """The table by class, and the intervals of the means over the classes."""
-        known = ~np.isnan(labels)
-        scores = np.array(
-            [ranking_scores(p[k], y[k] == 1) for p, y, k in zip(probabilities.T, labels.T, known.T, strict=True)]
-        )
+        scores = class_ranking_scores(probabilities, labels)
         table = pd.DataFrame({"positives": (labels == 1).sum(axis=0)}, self.classes)
         if len(unscored := table.index[np.isnan(scores[:, 0])]):
             logger.warning("No AUROC, for want of a positive or a negative: %s", ", ".join(unscored))

@@ -8,7 +8,7 @@ from ignite.engine import Events
 
 from monai_adam.engines import OutputFolder, Predictor
 from monai_adam.files import atomic_path
-from monai_adam.handlers.job_output import EXAMPLES, JobOutput, stack
+from monai_adam.handlers.job_output import EXAMPLES, JobOutput, spread, stack
 from monai_adam.visualize.overlays import draw_parts, picture_uri, write_picture
 from monai_adam.visualize.sections import Section
 
@@ -48,9 +48,7 @@ class EmbeddingOutput(JobOutput):
             np.savez(file, version=FORMAT_VERSION, image=stack(records, "name"), embedding=stack(records, "embedding"))
 
     def describe(self, records: list[dict[str, Any]]) -> tuple[dict[str, Any], list[Section]]:
-        shown = self.engine.revisit(
-            [record["index"] for record in _spread(records, 3 * EXAMPLES)] if self.parts else []
-        )
+        shown = self.engine.revisit([record["index"] for record in spread(records, 3 * EXAMPLES)] if self.parts else [])
         gallery = [(picture_uri(draw_parts(case["picture"], _part_numbers(case))), case["name"]) for case in shown]
         return {"width": len(records[0]["embedding"])}, [
             Section("Common parts", NOTE, gallery=gallery)
@@ -58,7 +56,7 @@ class EmbeddingOutput(JobOutput):
 
     def _find_parts(self, engine: Any) -> None:
         def fit() -> Any:
-            items = map(engine.dataset.__getitem__, _spread(range(len(engine.dataset)), FITTED_IMAGES))
+            items = map(engine.dataset.__getitem__, spread(range(len(engine.dataset)), FITTED_IMAGES))
             images = [item["image"] for item in items if "image" in item]
             with engine.runtime.autocast():
                 return engine.inferer.find_parts(engine.network, images, self.parts, self.seed) if images else None
@@ -73,7 +71,3 @@ def _part_numbers(case: dict[str, Any]) -> np.ndarray:
     )
     numbers = (likeness.argmax(axis=2) + 1).astype(np.uint8)
     return cv2.resize(numbers, case["shape"][::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-
-
-def _spread(items: Any, count: int) -> Any:
-    return items[:: max(len(items) // count, 1)][:count]

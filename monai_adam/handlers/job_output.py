@@ -10,7 +10,6 @@ import numpy as np
 from ignite.engine import Events
 from tqdm import tqdm
 
-from monai_adam.data.dataset import list_skipped
 from monai_adam.data.image_list import without_suffix
 from monai_adam.engines import OutputFolder, Predictor
 from monai_adam.errors import InputError
@@ -61,9 +60,8 @@ class JobOutput(ResultHandler):
         if not self.engine.runtime.is_main:
             return
         folder = self.folder
-        folder.skipped_file.unlink(missing_ok=True)
-        if skipped := [*self.left_out, *problems]:
-            list_skipped(folder.skipped_file, skipped)
+        folder.write_skipped(skipped := [*self.left_out, *problems])
+        if skipped:
             logger.warning("%d skipped, listed in %s. The first: %s", len(skipped), folder.skipped_file, skipped[0])
         self.write_tables(records)
         metrics, sections = self.describe(records)
@@ -86,6 +84,11 @@ class JobOutput(ResultHandler):
 
 def stack(records: list[dict[str, Any]], key: str) -> np.ndarray:
     return np.stack([record[key] for record in records])
+
+
+def spread(items: Any, count: int) -> Any:
+    """Up to ``count`` evenly spaced ``items``."""
+    return items[:: max(len(items) // count, 1)][:count]
 
 
 def file_name(text: str) -> str:

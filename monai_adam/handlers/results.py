@@ -1,6 +1,5 @@
 """Collecting what a ``Predictor`` makes of each image, from all processes."""
 
-import logging
 from typing import Any
 
 import numpy as np
@@ -8,9 +7,7 @@ from ignite.engine import Events
 
 from monai_adam.engines import Predictor
 from monai_adam.engines.runtime import gather
-from monai_adam.metrics import mean_of_known, ranking_scores
-
-logger = logging.getLogger(__name__)
+from monai_adam.metrics import class_ranking_scores, mean_of_known
 
 
 class ResultHandler:
@@ -53,8 +50,6 @@ class RankingHandler(ResultHandler):
         return {key: case[key].numpy().copy() for key in ("pred", "label")}
 
     def finish(self, records: list[dict[str, Any]], problems: list[str]) -> None:
-        logits, labels = (np.array([record[key] for record in records]).T for key in ("pred", "label"))
-        known = ~np.isnan(labels)
-        scores = [ranking_scores(logits[k][known[k]], labels[k][known[k]] == 1) for k in range(len(labels))]
-        for at, name in enumerate(("auroc", "auprc")):
-            self.engine.state.metrics[name] = mean_of_known(each[at] for each in scores)
+        scores = class_ranking_scores(*(np.array([record[key] for record in records]) for key in ("pred", "label")))
+        for name, by_class in zip(("auroc", "auprc"), scores.T, strict=True):
+            self.engine.state.metrics[name] = mean_of_known(by_class)

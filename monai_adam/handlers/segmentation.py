@@ -7,7 +7,7 @@ import pandas as pd
 
 from monai_adam.data.mask_targets import MaskClasses
 from monai_adam.engines import OutputFolder
-from monai_adam.handlers.job_output import EXAMPLES, JobOutput, file_name, stack
+from monai_adam.handlers.job_output import EXAMPLES, JobOutput, file_name, spread, stack
 from monai_adam.handlers.results import ResultHandler
 from monai_adam.metrics import mean_of_known, overlap_scores, summarize
 from monai_adam.tables import write_table
@@ -57,8 +57,7 @@ class SegmentationOutput(JobOutput):
         return {}
 
     def describe(self, records: list[dict[str, Any]]) -> tuple[dict[str, Any], list[Section]]:
-        spread = records[:: max(len(records) // (2 * EXAMPLES), 1)][: 2 * EXAMPLES]
-        return {}, [Section("Examples", gallery=self.gallery(spread))]
+        return {}, [Section("Examples", gallery=self.gallery(spread(records, 2 * EXAMPLES)))]
 
     def gallery(self, records: list[dict[str, Any]]) -> list[tuple[str, str]]:
         pictures = []

@@ -63,8 +63,7 @@ class TrainingLog:
         from torch.utils.tensorboard import SummaryWriter
 
         self._writer = SummaryWriter(str(self.folder.path / "tensorboard"), purge_step=engine.state.epoch + 1)
-        steps_per_epoch = engine.state.epoch_length // engine.accumulation_steps
-        self._settings = self.folder.write_settings(steps_per_epoch=steps_per_epoch, **self.facts)
+        self._settings = self.folder.write_settings(steps_per_epoch=engine.steps_per_epoch, **self.facts)
         self._due = time.monotonic() + self.interval
         if self.left_out:
             list_skipped(self.folder.skipped_file, self.left_out)

@@ -13,6 +13,12 @@ def ranking_scores(scores: np.ndarray, positive: np.ndarray) -> tuple[float, flo
     return _RankedScores(scores, positive).measure(np.ones(len(scores)))
 
 
+def class_ranking_scores(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """(classes, 2): :func:`ranking_scores` of (images, classes) arrays. A label of 1 is positive; NaN is left out."""
+    columns = zip(scores.T, labels.T, ~np.isnan(labels.T), strict=True)
+    return np.array([ranking_scores(each[known], label[known] == 1) for each, label, known in columns])
+
+
 def bootstrap(scores: np.ndarray, labels: np.ndarray, groups: np.ndarray, seed: int = 0) -> np.ndarray:
     """Each class's AUROC and AUPRC on 1,000 resamples of the ``groups``, such as patients: (resamples, classes, 2).
 
